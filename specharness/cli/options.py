@@ -1,0 +1,43 @@
+"""Options that many commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from specharness.harness import Harness
+
+Callback = Callable[..., int | None]
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else.")
+run_id = click.option("--run", "run_id", metavar="ID", help="The run. Default: this folder's.")
+
+
+def with_harness(callback: Callback) -> Callback:
+    """Take `--ledger` and `--as`, and pass a `Harness` as the first argument."""
+
+    @click.option("--ledger", metavar="FILE|URL", help="Default: $SPECHARNESS_LEDGER, or your own.")
+    @click.option("--as", "actor", metavar="NAME", default="", help="Who is asking: a claim.")
+    @wraps(callback)
+    def opened(ledger: str | None, actor: str, **options: Any) -> int | None:
+        with Harness(ledger=ledger, actor=actor) as harness:
+            return callback(harness, **options)
+
+    return opened
+
+
+def with_run(*, closed: bool = False) -> Callable[[Callback], Callback]:
+    """Also take `--run`, and pass the `Run`. With `closed`, a folder's last run will do."""
+
+    def decorate(callback: Callback) -> Callback:
+        @run_id
+        @with_harness
+        @wraps(callback)
+        def found(harness: Harness, run_id: str | None, **options: Any) -> int | None:
+            run = harness.find(closed=closed) if run_id is None else harness.run(run_id)
+            return callback(run, **options)
+
+        return found
+
+    return decorate

@@ -1,0 +1,70 @@
+"""A file's version: its bytes, kind and executable bit. Times only decide whether to read it."""
+
+import os
+import stat
+import time
+
+from blake3 import blake3
+
+Stamped = tuple[int, int, int, int, str]
+"""Size, inode, mtime and ctime, and the version that the file had with them."""
+
+FOLDER = "dir"
+_CHUNK = 8 << 20
+_CLOCK_TICK = 20_000_000
+_COARSE_CLOCK_TICK = 2_000_000_000
+
+
+class Files:
+    """Gives files their versions during one scan. `known` stamps spare a read when they match."""
+
+    def __init__(self, known: dict[str, Stamped] | None = None) -> None:
+        self._known = known or {}
+        self.began = time.time_ns()
+        self.stamps: dict[str, Stamped] = {}
+        self.reads = 0
+
+    def version(self, path: str, status: os.stat_result) -> str:
+        """Pipes, sockets and devices are never opened."""
+        mode = status.st_mode
+        if not stat.S_ISREG(mode):
+            return FOLDER if stat.S_ISDIR(mode) else f"special:{stat.filemode(mode)[0]}"
+        stamp = (status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
+        known = self.stamps.get(path) or self._known.get(path)
+        if known is None or known[:4] != stamp:
+            self.reads += 1
+            known = (*stamp, _read(path, status))
+        self.stamps[path] = known
+        return known[4]
+
+    def touch(self, path: str, status: os.stat_result) -> None:
+        """Keep the stamp of a link or folder, by which a change that was undone is seen."""
+        self.stamps[path] = (-1, status.st_ino, status.st_mtime_ns, status.st_ctime_ns, "")
+
+    def settled(self) -> dict[str, Stamped]:
+        """The stamps that were older than this scan, so that no later write can have the same."""
+        return {path: s for path, s in self.stamps.items() if s[3] + _tick(s[3]) < self.began}
+
+    def wait_until_settled(self) -> None:
+        """Return once any further write would get a new stamp."""
+        newest = max((s[3] + _tick(s[3]) for s in self.stamps.values()), default=0)
+        time.sleep(max(0, min(newest - time.time_ns(), _COARSE_CLOCK_TICK)) / 1e9)
+
+
+def _tick(ctime: int) -> int:
+    return _CLOCK_TICK if ctime % 1_000_000_000 else _COARSE_CLOCK_TICK
+
+
+def _read(path: str, status: os.stat_result) -> str:
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            hasher = blake3(max_threads=blake3.AUTO) if status.st_size > _CHUNK else blake3()
+            size = min(status.st_size + 4096, _CHUNK)
+            while chunk := os.read(descriptor, size):
+                hasher.update(chunk)
+        finally:
+            os.close(descriptor)
+    except OSError:
+        return f"unreadable:{status.st_ctime_ns}"
+    return ("exec:" if status.st_mode & stat.S_IXUSR else "file:") + hasher.hexdigest()

@@ -1,0 +1,137 @@
+"""What globs skip: a short fixed list, and the ignore files as they were at the start."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+
+from specharness.ledger.events import IgnoreFile
+from specharness.workspace.paths import beneath, spelled
+
+_ALWAYS = frozenset(
+    """
+    .git .hg .svn .DS_Store .venv node_modules __pycache__
+    .pytest_cache .mypy_cache .ruff_cache .hypothesis .import_linter_cache .tox .nox .eslintcache
+    .coverage coverage.xml coverage.json htmlcov .nyc_output lcov.info
+    """.split()  # noqa: SIM905
+)
+_IN_COVERAGE = frozenset(
+    {"tmp", "lcov-report", "clover.xml", "coverage-final.json", "coverage-summary.json"}
+)
+_GROUP_NAME = re.compile(r"\(\?P<\w+>")
+
+Hides = Callable[[str, bool], bool]
+"""Whether an entry of one folder is skipped, given its name and whether it is a folder."""
+
+
+class _Rules:
+    def __init__(self, file: IgnoreFile) -> None:
+        from pathspec import GitIgnoreSpec
+
+        self.file = file
+        self.spec = GitIgnoreSpec.from_lines(line for line in file.lines if _expression(line))
+        bodies = [line.removeprefix("!") for line in file.lines]
+        anchored = {body for body in bodies if "/" in body.rstrip("/ ")}
+        # Asking the spec costs a match for each line. These two say at once that none can match.
+        self.near_path = _any_of(anchored)
+        self.near_name = _any_of(f"/{body}" for body in bodies if body not in anchored)
+
+
+def _expression(line: str) -> str:
+    """Nothing for a line that git passes over: a comment, or a malformed pattern."""
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+    try:
+        regex = GitIgnoreSpecPattern(line).regex
+    except (ValueError, re.error):
+        return ""
+    return _GROUP_NAME.sub("(?:", str(regex.pattern)) if regex else ""
+
+
+def _any_of(lines: Iterable[str]) -> Callable[[str], object]:
+    expressions = [expression for line in lines if (expression := _expression(line))]
+    anywhere = [e if e.startswith("^") else f"(?s:.*?){e}" for e in expressions]
+    return re.compile("|".join(anywhere) or "(?!)").match
+
+
+class Ignores:
+    """Files are listed from the weakest to the strongest, and the strongest that speaks decides."""
+
+    def __init__(self, files: Iterable[IgnoreFile]) -> None:
+        self._files = list(files)
+
+    @cached_property
+    def _rules(self) -> list[_Rules]:
+        return [_Rules(file) for file in self._files]
+
+    def add(self, file: IgnoreFile) -> None:
+        self._rules.append(_Rules(file))
+        self._files.append(file)
+
+    @property
+    def files(self) -> tuple[IgnoreFile, ...]:
+        return tuple(self._files)
+
+    def within(self, folder: str, *, fixed_only: bool = False) -> Hides:
+        """`folder` is relative to the workspace, or absolute if it lies outside."""
+        fixed = _ALWAYS | _IN_COVERAGE if os.path.basename(folder) == "coverage" else _ALWAYS
+        applying = []
+        for rules in () if fixed_only or folder.startswith("/") else reversed(self._rules):
+            own = rules.file.folder
+            if (rest := beneath(spelled(folder), own) if own else spelled(folder)) is not None:
+                applying.append((rules, rules.file.prefix + (f"{rest}/" if rest else "")))
+
+        def hides(name: str, is_folder: bool) -> bool:
+            if name in fixed or name.startswith(".coverage.") or name.endswith(".pyc"):
+                return True
+            entry = f"{name}/" if is_folder else name
+            for rules, prefix in applying:
+                if rules.near_name(entry) or rules.near_path(prefix + entry):
+                    verdict = rules.spec.check_file(prefix + entry).include
+                    if verdict is not None:
+                        return verdict
+            return False
+
+        return hides
+
+
+def current_ignores(root: str) -> tuple[IgnoreFile, ...]:
+    """The rules that git would apply in the workspace now, less the user's global ones."""
+    ignores = Ignores(_above(Path(root)))
+    pending = [""]
+    while pending:
+        folder = pending.pop()
+        if lines := _lines(Path(root, folder, ".gitignore")):
+            ignores.add(IgnoreFile(spelled(folder), lines))
+        hides = ignores.within(folder)
+        try:
+            with os.scandir(Path(root, folder)) as entries:
+                names = sorted(e.name for e in entries if e.is_dir(follow_symlinks=False))
+        except OSError:
+            continue
+        pending += [os.path.join(folder, name) for name in names if not hides(name, True)]
+    return ignores.files
+
+
+def _above(root: Path) -> list[IgnoreFile]:
+    """The enclosing repository's rules, unless they ignore the workspace as a whole."""
+    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), None)
+    if top is None:
+        return []
+    parents = [folder for folder in reversed(root.parents) if folder.is_relative_to(top)]
+    files = [
+        IgnoreFile("", lines, "".join(f"{spelled(part)}/" for part in root.relative_to(at).parts))
+        for at, name in [(top, ".git/info/exclude"), *((p, ".gitignore") for p in parents)]
+        if (lines := _lines(at / name))
+    ]
+    hidden = any(file.prefix and _Rules(file).spec.match_file(file.prefix) for file in files)
+    return [] if hidden else files
+
+
+def _lines(path: Path) -> tuple[str, ...]:
+    try:
+        text = path.read_text("utf-8-sig", "replace") if path.is_file() else ""
+    except OSError:
+        return ()
+    return tuple(line for line in text.split("\n") if line.strip() and not line.startswith("#"))

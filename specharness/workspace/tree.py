@@ -1,0 +1,176 @@
+"""One scan of the file system: what a pattern matches, by name and version."""
+
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from specharness.ledger.errors import InputError
+from specharness.workspace.files import FOLDER, Files
+from specharness.workspace.ignores import Ignores
+from specharness.workspace.paths import beneath, name_of, spelled
+from specharness.workspace.patterns import ANY_DEPTH, Segment, alternatives
+
+Members = dict[str, str]
+Entries = list[os.DirEntry[str]]
+
+
+class Listing(NamedTuple):
+    visible: Entries
+    hidden: Entries
+
+
+class _Place(NamedTuple):
+    """Something reached on the way. `named` is true in an ignored folder that a pattern names."""
+
+    path: str
+    version: str
+    named: bool = False
+    links: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def is_folder(self) -> bool:
+        return self.version.rpartition(":")[2] == FOLDER
+
+
+class Tree:
+    """Each folder is listed once and each file read once, however many patterns reach it."""
+
+    def __init__(self, root: str, ignores: Ignores, files: Files) -> None:
+        self.root = root
+        self.files = files
+        self.listings: dict[tuple[str, bool], Listing] = {}
+        self._ignores = ignores
+
+    def matching(self, pattern: str) -> Members:
+        """All that an absolute pattern matches, with the links that lead there."""
+        inside = beneath(pattern, self.root)
+        start = _Place("/" if inside is None else self.root, FOLDER)
+        found: Members = {}
+        for segments in alternatives(pattern if inside is None else inside):
+            for place in self._reached(start, segments):
+                found.update(place.links)
+                found[self.name(place.path)] = place.version
+                if place.is_folder:
+                    self._gather(place, found)
+        return found
+
+    def name(self, path: str) -> str:
+        return spelled(name_of(path, self.root)) or "."
+
+    def version(self, path: str) -> str | None:
+        """The version of one thing, with nothing under it. None if it is absent."""
+        try:
+            status = os.lstat(path)
+            if not stat.S_ISLNK(status.st_mode):
+                return self.files.version(path, status)
+            self.files.touch(f"{path}\0", status)
+            link = f"link:{spelled(os.readlink(path))}"
+        except (OSError, ValueError):
+            return None
+        try:
+            return f"{link}:{self.files.version(path, os.stat(path))}"
+        except OSError:
+            return f"{link}:nothing"
+
+    def folders(self) -> Iterator[Listing]:
+        """The listing of every folder of the workspace that is not ignored, without links."""
+        pending = [self.root]
+        while pending:
+            yield (listing := self._listing(pending.pop(), False))
+            pending += [e.path for e in listing.visible if e.is_dir(follow_symlinks=False)]
+
+    def _reached(self, start: _Place, segments: Sequence[Segment]) -> Iterator[_Place]:
+        pending = [(start, 0)]
+        seen: set[tuple[str, int]] = set()
+        followed: dict[int, set[str]] = {}
+        while pending:
+            place, index = pending.pop()
+            if (place.path, index) in seen:
+                continue
+            seen.add((place.path, index))
+            if index == len(segments):
+                yield place
+            elif not place.is_folder:
+                continue
+            elif segments[index].text == ANY_DEPTH:
+                pending.append((place, index + 1))
+                visited = followed.setdefault(index, set())
+                pending += [
+                    (child, index)
+                    for entry in self._listing(place.path, place.named).visible
+                    if (entry.is_dir(follow_symlinks=False) or self._follows(entry, visited))
+                    and (child := self._child(place, entry.name))
+                ]
+            else:
+                names = self._names(place, segments[index])
+                pending += [(c, index + 1) for name in names if (c := self._child(place, name))]
+
+    def _names(self, folder: _Place, segment: Segment) -> list[str]:
+        if segment.glob is None:
+            return [segment.text]
+        visible, hidden = self._listing(folder.path, folder.named)
+        entries = visible if segment.blank else visible + hidden
+        return [e.name for e in entries if e.name == segment.text or segment.glob(e.name)]
+
+    def _child(self, parent: _Place, name: str) -> _Place | None:
+        path = os.path.join(parent.path, name)
+        if (version := self.version(path)) is None:
+            return None
+        links = parent.links
+        if parent.version.startswith("link:"):
+            links += ((self.name(parent.path), parent.version),)
+        child = _Place(path, version, parent.named, links)
+        if child.is_folder and not parent.named:
+            hides = self._ignores.within(name_of(parent.path, self.root))
+            return child._replace(named=hides(name, True))
+        return child
+
+    def _gather(self, top: _Place, found: Members) -> None:
+        version_of = self.files.version
+        followed = {os.path.realpath(top.path)}
+        pending = [top.path]
+        while pending:
+            folder = pending.pop()
+            prefix = "" if folder == self.root else self.name(folder).rstrip("/") + "/"
+            for entry in self._listing(folder, top.named).visible:
+                try:
+                    status = entry.stat(follow_symlinks=False)
+                except OSError:
+                    continue  # Removed since it was listed.
+                name = prefix + spelled(entry.name)
+                if stat.S_ISLNK(status.st_mode):
+                    found[name] = self.version(entry.path) or ""
+                    pending += [entry.path] if self._follows(entry, followed) else []
+                else:
+                    found[name] = version = version_of(entry.path, status)
+                    if version is FOLDER:
+                        pending.append(entry.path)
+
+    def _follows(self, link: os.DirEntry[str], followed: set[str]) -> bool:
+        """A linked folder is entered once, and never one that holds the workspace."""
+        if not (link.is_symlink() and os.path.isdir(link.path)):
+            return False
+        target = os.path.realpath(link.path)
+        if target in followed or beneath(self.root, target):
+            return False
+        followed.add(target)
+        return True
+
+    def _listing(self, folder: str, named: bool) -> Listing:
+        if listing := self.listings.get((folder, named)):
+            return listing
+        self.listings[folder, named] = listing = Listing([], [])
+        try:
+            self.files.touch(folder, os.stat(folder))
+            with os.scandir(folder) as scan:
+                entries = sorted(scan, key=lambda entry: entry.name)
+        except OSError as error:
+            if isinstance(error, PermissionError) and os.access(folder, os.X_OK):
+                problem = "its files can be read but not listed, so changes would go unseen"
+                raise InputError(f"{self.name(folder)}: {problem}") from error
+            return listing
+        hides = self._ignores.within(name_of(folder, self.root), fixed_only=named)
+        for entry in entries:
+            listing[hides(entry.name, entry.is_dir(follow_symlinks=False))].append(entry)
+        return listing
