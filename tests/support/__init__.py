@@ -1,0 +1,1 @@
+"""What tests share: scratch projects, spec text, and the reason to skip."""
