@@ -1,0 +1,26 @@
+# Every target sets up what it needs in .venv. Only Python 3.11 or later and make are assumed.
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+export PATH := $(BIN):$(PATH)
+
+.PHONY: demo test lint bench
+
+demo: .venv/installed
+	@sh examples/demo.sh
+
+test: .venv/installed
+	"$(BIN)/pytest" -n auto
+
+lint: .venv/installed
+	"$(BIN)/ruff" check .
+	"$(BIN)/ruff" format --check .
+	"$(BIN)/mypy"
+	"$(BIN)/lint-imports"
+
+bench: .venv/installed
+	"$(BIN)/pytest" bench
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	"$(BIN)/python" -m pip install --quiet --editable '.[dev]'
+	@touch $@
