@@ -93,6 +93,17 @@ class Check(Value, frozen=True):
     def guard(self) -> Guard | None:
         return None
 
+    def literals(self) -> Iterable[str | float] | None:
+        """What a spec must say, beside its paths, for this check to be inferred from it.
+
+        None stands for every string and number among its parameters.
+        """
+        return None
+
+    def contradiction(self, other: "Check") -> str:
+        """Why no workspace can satisfy both checks, or nothing."""
+        return ""
+
     def objection(self, site: Site) -> str:
         """Why it cannot start in this workspace, or nothing."""
         return ""

@@ -1,0 +1,53 @@
+"""What a front end is: it reads the specs and says what it makes of their units.
+
+Nothing that it says is trusted. The pipeline grounds and qualifies every inference.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, Protocol
+
+from specharness.compiler.check import Check
+from specharness.compiler.units import Piece
+from specharness.ledger.plan import Source
+
+
+class Document(NamedTuple):
+    """A spec file, cut into units. `name` is how sources cite it."""
+
+    name: str
+    pieces: Sequence[Piece]
+
+
+class Inference(NamedTuple):
+    """A check that the text asks for.
+
+    `sources` are the units that hold its parameters; the first is the one that a refusal quotes.
+    With a `doubt`, it is shown with that reason and never blocks.
+    """
+
+    check: Check
+    sources: tuple[Source, ...]
+    doubt: str = ""
+
+
+class Remark(NamedTuple):
+    """What a unit is, when it yields no check. `label` is the spec's own id for it."""
+
+    source: Source
+    disposition: Literal["advisory", "abstain", "residual"]
+    reason: str
+    label: str = ""
+
+
+class Reading(NamedTuple):
+    """`record` goes into the plan, under the front end's name: how the findings were obtained."""
+
+    findings: Iterable[Inference | Remark]
+    record: Mapping[str, Any] = {}
+
+
+class FrontEnd(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def read(self, documents: Sequence[Document]) -> Reading: ...
