@@ -29,7 +29,11 @@ def shell(line: str) -> list[str]:
 
 
 def execute(
-    command: Sequence[str], folder: Path, variables: Mapping[str, str], timeout: float
+    command: Sequence[str],
+    folder: Path,
+    variables: Mapping[str, str],
+    timeout: float,
+    descriptors: Sequence[int] = (),
 ) -> Execution:
     """No process of the group outlives the call, however it ends."""
     deadline = time.monotonic() + timeout
@@ -39,6 +43,7 @@ def execute(
             command,
             cwd=folder,
             env=variables,
+            pass_fds=descriptors,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -7,20 +7,40 @@ from tempfile import TemporaryDirectory
 
 from specharness.compiler import resources
 from specharness.compiler.process import DEFAULT_TIMEOUT, Execution, execute, shell
+from specharness.connection import Connection
 from specharness.ledger.actions import Trust
+from specharness.ledger.errors import RunError
 from specharness.ledger.plan import Obligation
 from specharness.ledger.view import View
+from specharness.sandbox.bubblewrap import TRIES, Bubblewrap, Launch, choose
+from specharness.sandbox.layout import allowed
+from specharness.sandbox.mounts import TEMPORARY
+from specharness.sandbox.trusted import secrets
+from specharness.sandbox.validators import validator_layout
 from specharness.workspace import toolchain
 from specharness.workspace.observer import Scan
 from specharness.workspace.paths import beneath, locate
 
 _SHORTEST_SECRET = 4
+_BYTECODE = "PYTHONPYCACHEPREFIX"
+"""Python gets an empty bytecode cache: it would trust a stale one by size and mtime."""
 
 
 class WorkspaceSite:
-    """A `Site` on one scan. `trust` is the weakest level at which anything was executed here."""
+    """A `Site` on one scan. `trust` is the weakest level at which anything was executed here.
 
-    def __init__(self, scan: Scan, view: View, obligation: Obligation | None = None) -> None:
+    `hidden` is what commands must not see. Unless it is given, they count as not sandboxed.
+    """
+
+    def __init__(
+        self,
+        scan: Scan,
+        view: View,
+        obligation: Obligation | None = None,
+        hidden: tuple[str, ...] | None = None,
+    ) -> None:
+        self._obligation = obligation
+        self._hidden = hidden
         self._scan = scan
         self._view = view
         self._workspace = scan.workspace
@@ -43,13 +63,38 @@ class WorkspaceSite:
         return any(os.path.isfile(at) or beneath(at, self._workspace.root) for at in places)
 
     def execute(self, line: str) -> Execution:
-        """Python gets an empty bytecode cache: it would trust a stale one by size and mtime."""
+        given = {**self._workspace.variables, **self._declared}
+        variables = {name: value for name, value in given.items() if value is not None}
+        sandbox = choose(self._view.summary.policy, allowed(self._view, self._workspace))
+        if isinstance(sandbox, str):
+            execution = self._in_the_open(line, variables)
+        else:
+            execution = self._sandboxed(sandbox, line, variables)
+        return execution._replace(output=self._redacted(execution.output))
+
+    def _in_the_open(self, line: str, variables: dict[str, str]) -> Execution:
         self.trust = "cooperative"
         with TemporaryDirectory(prefix="specharness-", ignore_cleanup_errors=True) as bytecode:
-            given = {**self._workspace.variables, **self._declared, "PYTHONPYCACHEPREFIX": bytecode}
-            variables = {name: value for name, value in given.items() if value is not None}
-            execution = execute(shell(line), Path(self._workspace.root), variables, self._timeout)
-        return execution._replace(output=self._redacted(execution.output))
+            return self._start(Launch(shell(line), {**variables, _BYTECODE: bytecode}))
+
+    def _sandboxed(self, sandbox: Bubblewrap, line: str, variables: dict[str, str]) -> Execution:
+        """A sandbox that fails is an error. Doing without it would reward whoever broke it."""
+        layout, tight = validator_layout(self._scan, self._view, self._obligation, line)
+        if not tight or self._hidden is None:
+            self.trust = "cooperative"
+        layout = layout._replace(hidden=self._hidden or secrets(Connection()))
+        variables = {**variables, _BYTECODE: f"{TEMPORARY}/.bytecode"}
+        for _ in range(TRIES):
+            execution, ran = sandbox.run(
+                layout, shell(line), self._workspace.root, variables, self._start
+            )
+            if ran or execution.status is None or execution.status < 0:
+                return execution
+        raise RunError(f"the sandbox could not be set up: {execution.output.strip()}")
+
+    def _start(self, launch: Launch) -> Execution:
+        root = Path(self._workspace.root)
+        return execute(launch.command, root, launch.variables, self._timeout, launch.descriptors)
 
     def _redacted(self, output: str) -> str:
         """Declared values may be secrets, and output goes into the ledger."""
