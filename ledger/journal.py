@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from itertools import count
 
@@ -20,6 +20,9 @@ from specharness.ledger.view import MutableView, View
 
 OPTIMISTIC_TRIES = 2
 CONTENTION_SECONDS = 60
+
+Step = Command | Callable[[View], Iterable[Command]]
+"""A command, or a source of commands that sees the effect of each one before it gives the next."""
 
 
 class Journal:
@@ -55,13 +58,13 @@ class Journal:
             return False  # The view or the log is at fault; a replay from the start tells which.
         return True
 
-    def commit(self, *commands: Command, request: str = "") -> list[Record]:
+    def commit(self, *commands: Step, request: str = "") -> list[Record]:
         """Decide the commands in order and append their events as one transaction."""
-        with self.store.exclusive():
+        with self.store.exclusive(self.view.run):
             return self.transact(lambda _: commands, request=request)
 
     def transact(
-        self, observe: Callable[[View], Sequence[Command]], *, request: str = ""
+        self, observe: Callable[[View], Sequence[Step]], *, request: str = ""
     ) -> list[Record]:
         """Commit the commands that `observe` returns, if no event came since it was called.
 
@@ -71,7 +74,8 @@ class Journal:
         deadline = time.monotonic() + CONTENTION_SECONDS
         for attempt in count():
             try:
-                with self.store.exclusive() if attempt >= OPTIMISTIC_TRIES else nullcontext():
+                optimistic = attempt < OPTIMISTIC_TRIES
+                with nullcontext() if optimistic else self.store.exclusive(self.view.run):
                     self.sync()
                     if request and (seq := self.view.seen(f"request:{request}")):
                         return self._made_by(request, seq)
@@ -79,7 +83,7 @@ class Journal:
             except ConflictError:
                 if time.monotonic() > deadline:
                     raise
-                if attempt >= OPTIMISTIC_TRIES:
+                if not optimistic:
                     from random import random
 
                     time.sleep(random() * 0.002 * min(attempt, 25))
@@ -87,7 +91,7 @@ class Journal:
 
     def abandon(self) -> None:
         """Close a damaged run, which cannot be replayed, so that another can take its place."""
-        with self.store.exclusive():
+        with self.store.exclusive(self.view.run):
             if last := self.store.last(self.view.run):
                 head = (last.originator_version, "")
                 _, rows = seal(
@@ -95,7 +99,7 @@ class Journal:
                 )
                 self.store.append(rows)
 
-    def _append(self, commands: Sequence[Command], request: str) -> list[Record]:
+    def _append(self, commands: Sequence[Step], request: str) -> list[Record]:
         view, at = self.view, _now()
         events = self._decide(commands, at)
         if not events:
@@ -115,15 +119,15 @@ class Journal:
                     evolve(view, record)
         return records
 
-    def _decide(self, commands: Sequence[Command], at: str) -> list[Event]:
+    def _decide(self, commands: Sequence[Step], at: str) -> list[Event]:
         events: list[Event] = []
         draft = DraftView(self.view)
-        for number, command in enumerate(commands, 1):
+        for command, last in _unfolded(commands, draft):
             decided = decide(draft, command)
             if decided and events and isinstance(events[-1], Completion):
                 raise InputError("a completion must be the last event of its transaction")
             events += decided
-            if number < len(commands):
+            if not last:
                 for event in decided:
                     evolve(draft, Record(FORMAT, draft.run, draft.seq + 1, "", at, "", event))
         return events
@@ -148,6 +152,15 @@ class Journal:
 
     def _records(self, after: int) -> Iterable[Record]:
         return map(unseal, self.store.read(self.view.run, after))
+
+
+def _unfolded(steps: Sequence[Step], draft: View) -> Iterator[tuple[Command, bool]]:
+    """Each command, and whether it is known that nothing will look at the draft after it."""
+    for number, step in enumerate(steps, 1):
+        if callable(step):
+            yield from ((command, False) for command in step(draft))
+        else:
+            yield step, number == len(steps)
 
 
 def _now() -> str:

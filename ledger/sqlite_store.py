@@ -6,16 +6,14 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Literal
 
 from eventsourcing.sqlite import SQLiteApplicationRecorder, SQLiteDatastore
 
 from specharness.ledger.chain import newer_format
 from specharness.ledger.errors import LedgerError
 from specharness.ledger.events import FORMAT
+from specharness.ledger.store import Mode as Mode
 from specharness.ledger.store import Store
-
-Mode = Literal["read", "write", "create"]
 
 BUSY_SECONDS = 60
 _SCHEMA = (
@@ -82,7 +80,7 @@ class SQLiteStore(Store):
                         cursor.execute(statement)
 
     @contextmanager
-    def exclusive(self) -> Iterator[None]:
+    def exclusive(self, run: str = "") -> Iterator[None]:
         with self._mutex:
             if self._lock is not None and not self._depth:
                 fcntl.flock(self._lock, fcntl.LOCK_EX)

@@ -1,12 +1,15 @@
 """Append-only streams of stored records, one for each run, kept by an eventsourcing recorder."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from threading import RLock
+from typing import Literal, TypeVar
 
 from eventsourcing.persistence import (
     ApplicationRecorder,
+    ConnectionPoolClosedError,
     IntegrityError,
     Notification,
     PersistenceError,
@@ -14,6 +17,9 @@ from eventsourcing.persistence import (
 )
 
 from specharness.ledger.errors import ConflictError, LedgerError
+
+T = TypeVar("T")
+Mode = Literal["read", "write", "create"]
 
 PAGE = 2000
 
@@ -38,8 +44,8 @@ class Store(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
-    def exclusive(self) -> AbstractContextManager[object]:
-        """Keep other writers waiting, as far as this store can. Re-entrant.
+    def exclusive(self, run: str = "") -> AbstractContextManager[object]:
+        """Keep the run's other writers waiting, as far as this store can. Re-entrant.
 
         This is for fairness alone. Correctness rests on `append` refusing a taken place.
         """
@@ -47,28 +53,34 @@ class Store(ABC):
 
     def append(self, rows: Sequence[StoredEvent]) -> None:
         """Store all of the rows durably, or none."""
-        with self.exclusive(), self._using():
-            self._recorder.insert_events(rows)
+        if rows:
+            with self.exclusive(str(rows[0].originator_id)), self._using():
+                self._insert(rows)
 
     def read(self, run: str, after: int = 0) -> Iterator[StoredEvent]:
         """A run's rows in order, a page at a time."""
         bound = after or None  # From the start, a row numbered below 1 must be seen as well.
         while True:
-            with self._using():
-                page = self._recorder.select_events(run, gt=bound, limit=PAGE)
+            page = self._reading(partial(self._recorder.select_events, run, gt=bound, limit=PAGE))
             yield from page
             if len(page) < PAGE:
                 return
             bound = page[-1].originator_version
 
     def last(self, run: str) -> StoredEvent | None:
-        with self._using():
-            return next(iter(self._recorder.select_events(run, desc=True, limit=1)), None)
+        rows = self._reading(partial(self._recorder.select_events, run, desc=True, limit=1))
+        return rows[0] if rows else None
 
     def notifications(self, after: int, limit: int = PAGE) -> Sequence[Notification]:
         """Rows of all runs in the order of their commits, from a position in this store."""
+        return self._reading(partial(self._recorder.select_notifications, after + 1, limit))
+
+    def _insert(self, rows: Sequence[StoredEvent]) -> None:
+        self._recorder.insert_events(rows)
+
+    def _reading(self, read: Callable[[], T]) -> T:
         with self._using():
-            return self._recorder.select_notifications(after + 1, limit)
+            return read()
 
     @contextmanager
     def _using(self) -> Iterator[None]:
@@ -77,5 +89,7 @@ class Store(ABC):
                 yield
         except IntegrityError as error:
             raise ConflictError(f"{self.location}: another writer appended first") from error
+        except ConnectionPoolClosedError as error:
+            raise LedgerError(f"{self.location}: the ledger is closed") from error
         except self.failures as error:
             raise LedgerError(f"{self.location}: {error}") from error

@@ -1,0 +1,1 @@
+from support.ledgers import durable, location, postgres  # noqa: F401
