@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from specharness.compiler import checks
+from specharness.compiler.binding import Requirements
 from specharness.compiler.drafts import Draft
 from specharness.compiler.fences import bound_blocks
 from specharness.compiler.units import Piece
@@ -26,6 +27,7 @@ class _Common(Struct):
 
     id: str
     check: str
+    requirement: str = ""
     inputs: Patterns = ()
     outputs: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
@@ -38,11 +40,11 @@ class _Common(Struct):
             raise ValueError("`id` must be 1 to 200 printable characters, not beginning with '-'")
 
 
-def drafts(pieces: Iterable[Piece]) -> list[Draft]:
-    return [_draft(block, source) for block, source in bound_blocks(pieces)]
+def drafts(pieces: Iterable[Piece], requirements: Requirements) -> list[Draft]:
+    return [_draft(block, source, requirements) for block, source in bound_blocks(pieces)]
 
 
-def _draft(block: Piece, source: Source) -> Draft:
+def _draft(block: Piece, source: Source, requirements: Requirements) -> Draft:
     table = _table(block)
     try:
         kind = checks.kind(table["check"]) if isinstance(table.get("check"), str) else None
@@ -54,10 +56,11 @@ def _draft(block: Piece, source: Source) -> Draft:
                 raise InputError(f"unknown key '{key}'{hint}")
         common = _converted({key: table[key] for key in table if key not in own}, _Common)
         assert kind
+        bound = _bound(common, source, requirements)
         draft = Draft(
             id=common.id,
             check=_converted({key: table[key] for key in own if key in table}, kind),
-            source=source,
+            source=bound[0],
             place=str(block.source),
             inputs=common.inputs,
             outputs=common.outputs,
@@ -66,11 +69,20 @@ def _draft(block: Piece, source: Source) -> Draft:
             timeout=common.timeout,
             providers=tuple(Provider(n, public_key(k)) for n, k in common.providers.items())
             or (LOCAL,),
+            decides=bound[1:],
         )
         draft.obligation()
     except InputError as error:
         raise InputError(f"{_place(block, str(error))}: {error}") from error
     return draft
+
+
+def _bound(common: _Common, source: Source, requirements: Requirements) -> tuple[Source, ...]:
+    """The units that the block decides. In a side file, an id alone may name a requirement."""
+    if common.requirement:
+        return (*requirements.named(common.requirement).sources, source)
+    same = requirements.with_id(common.id)
+    return (*same.sources, source) if same and same.sources[0].file != source.file else (source,)
 
 
 def _table(block: Piece) -> dict[str, Any]:

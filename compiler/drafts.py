@@ -8,7 +8,7 @@ from specharness.ledger.plan import LOCAL, Obligation, Provider, Source
 
 
 class Draft(NamedTuple):
-    """`place` is the file and line to name in an error about it."""
+    """`place` is the file and line to name in an error. It also `decides` those other units."""
 
     id: str
     check: Check
@@ -20,6 +20,7 @@ class Draft(NamedTuple):
     env: tuple[str, ...] = ()
     timeout: float | None = None
     providers: tuple[Provider, ...] = (LOCAL,)
+    decides: tuple[Source, ...] = ()
 
     def obligation(self) -> Obligation:
         check = self.check

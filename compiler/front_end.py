@@ -22,27 +22,45 @@ class Inference(NamedTuple):
     """A check that the text asks for.
 
     `sources` are the units that hold its parameters; the first is the one that a refusal quotes.
-    With a `doubt`, it is shown with that reason and never blocks.
+    With a `doubt`, it is shown with that reason and never blocks. Without an `id`, it gets one.
     """
 
     check: Check
     sources: tuple[Source, ...]
     doubt: str = ""
+    id: str = ""
 
 
 class Remark(NamedTuple):
-    """What a unit is, when it yields no check. `label` is the spec's own id for it."""
+    """What a unit is, unless it yields a check. With a `doubt`, none inferred from it blocks."""
 
     source: Source
     disposition: Literal["advisory", "abstain", "residual"]
     reason: str
-    label: str = ""
+    doubt: str = ""
+
+
+class Requirement(NamedTuple):
+    """Units that the spec names with an id of its own, its `label`. The first is the one to quote.
+
+    `id` tells it from those of other files. Without one, it is not listed among the obligations.
+    """
+
+    id: str
+    label: str
+    sources: tuple[Source, ...]
+    disposition: Literal["advisory", "abstain"]
+    reason: str
+    doubt: str = ""
+
+
+Finding = Inference | Remark | Requirement
 
 
 class Reading(NamedTuple):
     """`record` goes into the plan, under the front end's name: how the findings were obtained."""
 
-    findings: Iterable[Inference | Remark]
+    findings: Iterable[Finding]
     record: Mapping[str, Any] = {}
 
 

@@ -1,14 +1,14 @@
 """From inferences to obligations. One that falls short is demoted, and is never an error."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations, count
 
 from specharness.compiler.check import Check
 from specharness.compiler.conflicts import conflict, covers, paths_of
 from specharness.compiler.drafts import Draft
-from specharness.compiler.front_end import Inference
+from specharness.compiler.front_end import Finding, Inference, Remark, Requirement
 from specharness.compiler.grounding import ungrounded
 from specharness.compiler.resources import PATH, named
 from specharness.ledger.errors import InputError
@@ -44,15 +44,17 @@ class Candidate:
 
 
 def candidates(
-    inferences: Iterable[Inference], written: Sequence[Draft], shortfall: Callable[[Check], str]
+    findings: Sequence[Finding], written: Sequence[Draft], shortfall: Callable[[Check], str]
 ) -> list[Candidate]:
     """`shortfall` says why a check does not qualify, or cannot work where the plan starts."""
-    blocked = {draft.source for draft in written}
+    blocked = {source for draft in written for source in (draft.source, *draft.decides)}
     found: dict[tuple[str, bool], Candidate] = {}
-    for check, sources, doubt in inferences:
+    doubts = _doubts(findings)
+    for check, sources, doubt, id in (each for each in findings if isinstance(each, Inference)):
         if sources[0] in blocked:
             continue
-        candidate = Candidate(check, sources, check.disposition)
+        candidate = Candidate(check, sources, check.disposition, id=id)
+        doubt = doubt or next((doubts[source] for source in sources if source in doubts), "")
         try:
             candidate.demote("advisory", doubt or ungrounded(check, sources))
             Draft("", check, sources[0], "").obligation()
@@ -68,7 +70,7 @@ def candidates(
     kept = _less_implied(kept)
     taken = {draft.id for draft in written}
     for candidate in sorted(kept, key=lambda candidate: not candidate.blocks):
-        candidate.id = unused(_id(candidate.check), taken)
+        candidate.id = unused(candidate.id or _id(candidate.check), taken)
     return kept
 
 
@@ -77,6 +79,12 @@ def unused(id: str, taken: set[str]) -> str:
     free = next(name for n in count(1) if (name := f"{id}:{n}" if n > 1 else id) not in taken)
     taken.add(free)
     return free
+
+
+def _doubts(findings: Sequence[Finding]) -> dict[Source, str]:
+    doubts = {f.source: f.doubt for f in findings if isinstance(f, Remark) and f.doubt}
+    named = (f for f in findings if isinstance(f, Requirement) and f.doubt)
+    return doubts | {source: each.doubt for each in named for source in each.sources}
 
 
 def _abstain_from_conflicts(blocking: Sequence[Candidate]) -> None:

@@ -1,19 +1,26 @@
 """Specs in, a plan out: cut, draft, ground, qualify, and give each unit its disposition."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from specharness.compiler import blocks
+from specharness.compiler.binding import Requirements
 from specharness.compiler.check import Check, Site
-from specharness.compiler.dispositions import Dispositions
-from specharness.compiler.front_end import Document, FrontEnd, Inference, Remark
+from specharness.compiler.dispositions import disposed, unchecked
+from specharness.compiler.drafts import Draft
+from specharness.compiler.front_end import Document, FrontEnd
 from specharness.compiler.inferred import candidates
 from specharness.compiler.qualification import Qualifier
 from specharness.compiler.specfile import SpecFile
+from specharness.compiler.structure import Structure
+from specharness.compiler.structure.requirements import requirements
 from specharness.compiler.units import cut
 from specharness.ledger.errors import InputError
 from specharness.ledger.plan import LOCAL, Plan, Qualification, Spec
 from specharness.ledger.rules.planning import structural_objection
+
+CITES = "cites"
+"""In `Plan.compiler`: by id, the other units that an inferred obligation rests on, from 0."""
 
 
 class Compiled(NamedTuple):
@@ -23,7 +30,7 @@ class Compiled(NamedTuple):
 
 def offline() -> tuple[FrontEnd, ...]:
     """The front ends that need no model."""
-    return ()
+    return (Structure(),)
 
 
 class Compiler:
@@ -38,35 +45,34 @@ class Compiler:
     def compile(self, specs: Sequence[SpecFile], site: Site | None = None) -> Compiled:
         """With the `site` where the plan will start, checks that cannot work there fall short."""
         documents = [Document(spec.name, cut(spec)) for spec in specs]
-        written = [draft for document in documents for draft in blocks.drafts(document.pieces)]
-        obligations = [draft.obligation() for draft in written]
-        if problem := structural_objection(obligations):
-            raise InputError(problem)
-        trials, dispositions = _Trials(site), Dispositions()
-        for draft in written:
-            if problem := trials.shortfall(draft.check, here=LOCAL in draft.providers):
-                raise InputError(f"{draft.place}: '{draft.id}' cannot be enforced: {problem}")
-            dispositions.give(draft.source, draft.check.disposition, draft.id)
-
+        trials = _Trials(site)
+        written = _written(documents, trials)
         readings = {front_end.name: front_end.read(documents) for front_end in self._front_ends}
         findings = [finding for reading in readings.values() for finding in reading.findings]
-        inferences = [finding for finding in findings if isinstance(finding, Inference)]
-        for candidate in candidates(inferences, written, trials.shortfall):
-            obligations.append(candidate.obligation())
-            for source in candidate.sources:
-                dispositions.give(source, candidate.disposition, candidate.reason or candidate.id)
-        for finding in findings:
-            if isinstance(finding, Remark):
-                dispositions.give(*finding)
-
-        plan = Plan(
-            tuple(obligations),
-            tuple(dispositions.unit(p.source) for document in documents for p in document.pieces),
-            tuple(Spec(spec.name, spec.digest) for spec in specs),
-            {name: dict(reading.record) for name, reading in readings.items()},
-        )
+        inferred = candidates(findings, written, trials.shortfall)
+        obligations = [draft.obligation() for draft in written] + [c.obligation() for c in inferred]
+        obligations += unchecked(findings, written, inferred)
+        units = disposed(documents, findings, written, inferred)
+        record: dict[str, Any] = {name: dict(each.record) for name, each in readings.items()}
+        numbers = {unit.source: number for number, unit in enumerate(units)}
+        if cited := {c.id: [numbers[s] for s in c.sources[1:]] for c in inferred if c.sources[1:]}:
+            record[CITES] = cited
+        files = tuple(Spec(spec.name, spec.digest) for spec in specs)
         hard = dict.fromkeys(o.validator for o in obligations if o.disposition == "hard")
-        return Compiled(plan, tuple(trials.qualifications[validator] for validator in hard))
+        qualifications = tuple(trials.qualifications[validator] for validator in hard)
+        return Compiled(Plan(tuple(obligations), units, files, record), qualifications)
+
+
+def _written(documents: Sequence[Document], trials: "_Trials") -> list[Draft]:
+    """A block that falls short is an error: the operator wrote it, so it is never demoted."""
+    named = Requirements(requirements(documents))
+    written = [draft for document in documents for draft in blocks.drafts(document.pieces, named)]
+    if problem := structural_objection([draft.obligation() for draft in written]):
+        raise InputError(problem)
+    for draft in written:
+        if problem := trials.shortfall(draft.check, here=LOCAL in draft.providers):
+            raise InputError(f"{draft.place}: '{draft.id}' cannot be enforced: {problem}")
+    return written
 
 
 class _Trials:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from specharness.compiler.folders import spec_files
 from specharness.compiler.pipeline import Compiled, Compiler
 from specharness.compiler.specfile import SpecFile, read_spec
 from specharness.connection import Connection
@@ -68,10 +69,18 @@ def amendment(
 
 
 def _read(specs: Iterable[StrPath], root: str) -> list[SpecFile]:
-    paths = dict.fromkeys(os.path.normpath(os.path.join(root, spec)) for spec in specs)
+    def name(path: str) -> str:
+        return spelled(name_of(path, root)) or "."
+
+    given = [os.path.normpath(os.path.join(root, spec)) for spec in specs]
+    paths = dict.fromkeys(
+        file
+        for path in given
+        for file in (spec_files(path, name(path)) if os.path.isdir(path) else [path])
+    )
     if not paths:
         raise InputError("no spec was given")
-    return [read_spec(Path(path), spelled(name_of(path, root)) or ".") for path in paths]
+    return [read_spec(Path(path), name(path)) for path in paths]
 
 
 def _compiled(

@@ -49,7 +49,7 @@ def test_a_grounded_draft_is_hard_in_every_unit_that_it_rests_on():
     assert dispositions(plan) == {"exists:out/a.txt": "hard"}
     assert plan.obligations[0].source.line == 5
     assert [unit.disposition for unit in plan.units] == ["hard", "residual", "hard"]
-    assert plan.compiler == {"scripted": {"drafts": 1}}
+    assert plan.compiler == {"scripted": {"drafts": 1}, "cites": {"exists:out/a.txt": [0]}}
 
 
 @pytest.mark.parametrize("path", ["b.txt", "a.txt", "data", "out/data.txt", "data.txt.gz"])

@@ -1,11 +1,10 @@
-from collections import Counter
-
 import click
 import msgspec
 
 from specharness import planning
 from specharness.cli import options, plan_options
-from specharness.cli.output import one_line, print_json, print_table, say, working
+from specharness.cli.output import print_json, working
+from specharness.cli.plan_text import print_plan
 from specharness.compiler.pipeline import Compiler
 
 
@@ -25,8 +24,5 @@ def command(
         plan = planning.compile(*specs, compiler=compiler)
     if as_json:
         print_json({"digest": plan.digest, **msgspec.structs.asdict(plan)})
-        return
-    rows = [(u.disposition, str(u.source), one_line(u.source.text, 100)) for u in plan.units]
-    print_table(("Disposition", "Source", "Unit"), rows)
-    counts = Counter(unit.disposition for unit in plan.units)
-    say("", ", ".join(f"{count} {name}" for name, count in counts.items()), f"Plan {plan.digest}")
+    else:
+        print_plan(plan)
