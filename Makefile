@@ -9,7 +9,7 @@ demo: .venv/installed
 	@sh examples/demo.sh
 
 test: .venv/installed
-	"$(BIN)/pytest" -n auto
+	"$(BIN)/pytest" -n auto --timeout 900
 
 lint: .venv/installed
 	"$(BIN)/ruff" check .
