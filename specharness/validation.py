@@ -16,6 +16,7 @@ from specharness.ledger.rules.freshness import current_needs, dependency_digest,
 from specharness.ledger.rules.planning import in_order, suggestion
 from specharness.ledger.values import listed
 from specharness.ledger.view import View
+from specharness.workspace import toolchain
 from specharness.workspace.disturbance import disturbed
 from specharness.workspace.files import Stamped
 from specharness.workspace.observer import Observer, Scan
@@ -104,6 +105,8 @@ class Validation:
             self._progress(obligation)
         needs = current_needs(self._view, obligation)
         site = WorkspaceSite(before, self._view, obligation)
+        if obligation.runners:
+            toolchain.discard_bytecode(before.tree)
         before.tree.files.wait_until_settled()
         began = time.monotonic()
         verdict = _verdict(obligation, site)

@@ -1,6 +1,7 @@
 """What carries a command out: its program, the settings of the usual runners, and packages."""
 
 import os
+from contextlib import suppress
 from glob import glob
 
 from specharness.ledger.events import Workspace
@@ -42,6 +43,30 @@ def runner_settings(tree: Tree) -> Members:
         folder = os.path.dirname(folder)
         paths += [os.path.join(folder, name) for name in _INHERITED]
     return _versions(tree, paths)
+
+
+def discard_bytecode(tree: Tree) -> None:
+    """Empty the workspace's `__pycache__` folders, which `python -I` would read in any case."""
+    for listing in tree.folders():
+        for entry in listing.hidden:
+            if entry.name == "__pycache__":
+                with suppress(OSError):
+                    _empty_cache(entry)
+
+
+def _empty_cache(cache: os.DirEntry[str]) -> None:
+    """Nothing is removed through a link, which could lead out of the workspace."""
+    if cache.is_symlink():
+        os.unlink(cache.path)
+        return
+    folder = os.open(cache.path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    try:
+        for name in os.listdir(folder):
+            if name.endswith(".pyc"):
+                with suppress(OSError):
+                    os.unlink(name, dir_fd=folder)
+    finally:
+        os.close(folder)
 
 
 def candidates(workspace: Workspace, program: str) -> list[str]:

@@ -32,6 +32,10 @@ class _Place(NamedTuple):
     def is_folder(self) -> bool:
         return self.version.rpartition(":")[2] == FOLDER
 
+    @property
+    def is_link(self) -> bool:
+        return self.version.startswith("link:")
+
 
 class Tree:
     """Each folder is listed once and each file read once, however many patterns reach it."""
@@ -51,7 +55,7 @@ class Tree:
             for place in self._reached(start, segments):
                 found.update(place.links)
                 found[self.name(place.path)] = place.version
-                if place.is_folder:
+                if place.is_folder and not (place.is_link and self._surrounds(place.path)):
                     self._gather(place, found)
         return found
 
@@ -94,6 +98,8 @@ class Tree:
             elif not place.is_folder:
                 continue
             elif segments[index].text == ANY_DEPTH:
+                if place.is_link and self._surrounds(place.path):
+                    continue
                 pending.append((place, index + 1))
                 visited = followed.setdefault(index, set())
                 pending += [
@@ -118,7 +124,7 @@ class Tree:
         if (version := self.version(path)) is None:
             return None
         links = parent.links
-        if parent.version.startswith("link:"):
+        if parent.is_link:
             links += ((self.name(parent.path), parent.version),)
         child = _Place(path, version, parent.named, links)
         if child.is_folder and not parent.named:
@@ -152,10 +158,14 @@ class Tree:
         if not (link.is_symlink() and os.path.isdir(link.path)):
             return False
         target = os.path.realpath(link.path)
-        if target in followed or beneath(self.root, target):
+        if target in followed or self._surrounds(target):
             return False
         followed.add(target)
         return True
+
+    def _surrounds(self, link: str) -> bool:
+        """Whether it leads to a folder above the workspace, where a scan would never end."""
+        return bool(beneath(self.root, os.path.realpath(link)))
 
     def _listing(self, folder: str, named: bool) -> Listing:
         if listing := self.listings.get((folder, named)):

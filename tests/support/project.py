@@ -63,7 +63,7 @@ class Project:
 
 
 def states(status):
-    return {obligation.id: obligation.state for obligation in status.obligations}
+    return {o.id: o.state for o in status.obligations if o.disposition == "hard"}
 
 
 def events(run, kind):
