@@ -20,39 +20,57 @@ _IN_COVERAGE = frozenset(
     {"tmp", "lcov-report", "clover.xml", "coverage-final.json", "coverage-summary.json"}
 )
 _GROUP_NAME = re.compile(r"\(\?P<\w+>")
+_ANYTHING_BENEATH = re.compile(r"(?<![^/])\*\*(?:/\*)?(/?) *$")
 
 Hides = Callable[[str, bool], bool]
 """Whether an entry of one folder is skipped, given its name and whether it is a folder."""
 
 
 class _Rules:
+    """One file's rules, for an entry whose folder is not ignored. The last that matches decides.
+
+    Asking pathspec costs a match for each line, and lets a line that matches a parent speak for
+    its children, which git does not. So its expressions are joined and matched in full.
+    """
+
     def __init__(self, file: IgnoreFile) -> None:
-        from pathspec import GitIgnoreSpec
-
         self.file = file
-        self.spec = GitIgnoreSpec.from_lines(line for line in file.lines if _expression(line))
-        bodies = [line.removeprefix("!") for line in file.lines]
-        anchored = {body for body in bodies if "/" in body.rstrip("/ ")}
-        # Asking the spec costs a match for each line. These two say at once that none can match.
-        self.near_path = _any_of(anchored)
-        self.near_name = _any_of(f"/{body}" for body in bodies if body not in anchored)
+        by_name, by_path = {}, {}
+        for number, line in enumerate(file.lines):
+            body = line.removeprefix("!")
+            if "/" in body.rstrip("/ "):
+                by_path[number] = _expression(body)
+            else:
+                by_name[number] = _expression(f"/{body}")
+        self._by_name, self._by_path = _last_of(by_name), _last_of(by_path)
+
+    def ignores(self, prefix: str, entry: str) -> bool | None:
+        """A folder's entry ends in a slash. None if no rule speaks of it."""
+        named, placed = self._by_name(entry), self._by_path(prefix + entry)
+        if not (named or placed):
+            return None
+        last = max(int(m.lastgroup[1:]) for m in (named, placed) if m and m.lastgroup)
+        return not self.file.lines[last].startswith("!")
+
+    def ignores_workspace(self) -> bool:
+        parts = [f"{part}/" for part in self.file.prefix.split("/")[:-1]]
+        return any(self.ignores("".join(parts[:n]), part) for n, part in enumerate(parts))
 
 
-def _expression(line: str) -> str:
-    """Nothing for a line that git passes over: a comment, or a malformed pattern."""
+def _expression(body: str) -> str:
+    """Nothing for a malformed pattern, which git passes over."""
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
     try:
-        regex = GitIgnoreSpecPattern(line).regex
+        regex = GitIgnoreSpecPattern(_ANYTHING_BENEATH.sub(r"**/?*\1", body)).regex
     except (ValueError, re.error):
         return ""
-    return _GROUP_NAME.sub("(?:", str(regex.pattern)) if regex else ""
+    return _GROUP_NAME.sub("(?:", str(regex.pattern)) if regex and body.strip("/ ") else ""
 
 
-def _any_of(lines: Iterable[str]) -> Callable[[str], object]:
-    expressions = [expression for line in lines if (expression := _expression(line))]
-    anywhere = [e if e.startswith("^") else f"(?s:.*?){e}" for e in expressions]
-    return re.compile("|".join(anywhere) or "(?!)").match
+def _last_of(expressions: dict[int, str]) -> Callable[[str], re.Match[str] | None]:
+    groups = [f"(?P<n{n}>{text})" for n, text in reversed(expressions.items()) if text]
+    return re.compile("|".join(groups) or "(?!)", re.DOTALL).fullmatch
 
 
 class Ignores:
@@ -87,10 +105,8 @@ class Ignores:
                 return True
             entry = f"{name}/" if is_folder else name
             for rules, prefix in applying:
-                if rules.near_name(entry) or rules.near_path(prefix + entry):
-                    verdict = rules.spec.check_file(prefix + entry).include
-                    if verdict is not None:
-                        return verdict
+                if (verdict := rules.ignores(prefix, entry)) is not None:
+                    return verdict
             return False
 
         return hides
@@ -125,8 +141,7 @@ def _above(root: Path) -> list[IgnoreFile]:
         for at, name in [(top, ".git/info/exclude"), *((p, ".gitignore") for p in parents)]
         if (lines := _lines(at / name))
     ]
-    hidden = any(file.prefix and _Rules(file).spec.match_file(file.prefix) for file in files)
-    return [] if hidden else files
+    return [] if any(_Rules(file).ignores_workspace() for file in files) else files
 
 
 def _lines(path: Path) -> tuple[str, ...]:

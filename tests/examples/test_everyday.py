@@ -51,9 +51,9 @@ def test_an_npm_project(project, tmp_path, monkeypatch, grown):
     program("npm")
     monkeypatch.setenv("HOME", str(tmp_path))
     scripts = {
-        "pretest": "mkdir -p dist node_modules/.cache && cp index.js dist && date > node_modules/.cache/at",
+        "pretest": "mkdir -p dist && cp index.js dist && date > node_modules/.built",
         "test": "NODE_V8_COVERAGE=coverage/tmp node --test app.test.js",
-    }  # fmt: skip
+    }
     project.write(".npmrc", "update-notifier=false\n")
     project.write("package.json", json.dumps({"name": "app", "scripts": scripts}))
     project.write("node_modules/two/index.js", "module.exports = 2")
@@ -71,10 +71,10 @@ def test_an_npm_project(project, tmp_path, monkeypatch, grown):
 
 TASKS = {
     "3d-scan-calc": block("report", "exists", path="/root/mass_report.json")
-    + command("mass", "python -c \"import json; json.load(open('mass_report.json'))['main_part_mass']\""),
+    + command("mass", "python -m json.tool mass_report.json | grep main_part_mass"),
     "hvac-control": block("metrics", "exists", path="/root/metrics.json")
     + command("gains", "grep -q Kp tuned_gains.json", needs=["metrics"]),
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("name", "blocks"), TASKS.items(), ids=TASKS)
