@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench faults
 
 demo: .venv/installed
 	@sh examples/demo.sh
@@ -19,6 +19,9 @@ lint: .venv/installed
 
 bench: .venv/installed
 	"$(BIN)/pytest" bench
+
+faults: .venv/installed
+	FULL_SIZE=1 "$(BIN)/pytest" tests/faults
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -79,7 +79,8 @@ def _described(view: View, obligation: Obligation) -> ObligationStatus:
         reason, repair = reason or "no evidence yet", repair or f"Get evidence from {names}."
     else:
         reason = reason or "not checked yet"
-        repair = repair or f"Run `specharness check {shlex.quote(obligation.id)}`."
+        command = f"Run `specharness check {shlex.quote(obligation.id)}`."
+        repair = repair or (command if view.summary.workspace else "Check it.")
     return ObligationStatus(
         id=obligation.id,
         disposition=obligation.disposition,
