@@ -21,14 +21,23 @@ from specharness.ledger.events import (
 )
 from specharness.ledger.view import Amended, MutableView, Resource, Standing, Summary
 
+SUPERVISOR = "supervisor"
+"""The host of the sessions during which a sandbox accounts for changes to the workspace."""
+
 
 def evolve(view: MutableView, record: Record) -> None:
     """Fold the run's next record into the view."""
     event = record.event
     match event:
+        case Session() if event.host == SUPERVISOR:
+            step = {"began": 1, "ended": -1}.get(event.phase, 0)
+            view.summary = replace(view.summary, sandboxes=view.summary.sandboxes + step)
+            _worked_under(view, event.trust)
         case Authorization() | Session():
             _worked_under(view, event.trust)
         case Observation():
+            if view.summary.trust == "sandboxed" and _edited_from_outside(view, event):
+                _worked_under(view, "cooperative")
             for change in event.changes:
                 resource = Resource(change.version, record.seq)
                 view.set_resource(change.resource, resource, change.members)
@@ -74,6 +83,13 @@ def evolve(view: MutableView, record: Record) -> None:
 def _worked_under(view: MutableView, trust: Trust) -> None:
     if trust == "cooperative" and view.summary.trust != trust:
         view.summary = replace(view.summary, trust=trust)
+
+
+def _edited_from_outside(view: MutableView, observation: Observation) -> bool:
+    """Whether files that were seen before have changed while no sandbox was at work."""
+    return view.summary.sandboxes <= 0 and any(
+        change.members and view.resource(change.resource) for change in observation.changes
+    )
 
 
 def _commit(view: MutableView, evidence: Evidence, seq: int) -> None:

@@ -22,7 +22,10 @@ class Amended(Value, frozen=True):
 
 
 class Summary(Value, frozen=True):
-    """The facts about a run as a whole. `origin` is the hash of its first event."""
+    """The facts about a run as a whole. `origin` is the hash of its first event.
+
+    `sandboxes` counts the supervised sessions that have begun and not ended.
+    """
 
     origin: str = ""
     plan: str = ""
@@ -34,6 +37,7 @@ class Summary(Value, frozen=True):
     amendments: tuple[Amended, ...] = ()
     enforcement: dict[str, str] = {}
     closed: bool = False
+    sandboxes: int = 0
 
 
 class Standing(Value, frozen=True):

@@ -44,7 +44,7 @@ class Run:
         from specharness.validation import Validation
 
         journal = self._connection.replayed(self.id)
-        Validation(journal, self._observer(journal.view), progress).run(ids)
+        Validation(self._connection, journal, self._observer(journal.view), progress).run(ids)
         return self._projected(journal)
 
     def finalize(self) -> Status:
@@ -54,6 +54,10 @@ class Run:
             return [Observe(self._observer(view).scan().readings(), thorough=True), Finalize()]
 
         journal = self._connection.replayed(self.id)
+        if journal.view.summary.sandboxes:
+            from specharness.sandbox.custody import settle
+
+            settle(self._connection, journal)
         journal.transact(observe)
         return self._projected(journal)
 

@@ -7,6 +7,7 @@ import msgspec
 
 from specharness.compiler import checks
 from specharness.compiler.check import Verdict, evaluated
+from specharness.connection import Connection
 from specharness.ledger.commands import Command, Observe, Reconcile, Submit
 from specharness.ledger.errors import InputError
 from specharness.ledger.events import Error, Evidence
@@ -16,6 +17,8 @@ from specharness.ledger.rules.freshness import current_needs, dependency_digest,
 from specharness.ledger.rules.planning import in_order, suggestion
 from specharness.ledger.values import listed
 from specharness.ledger.view import View
+from specharness.sandbox import custody
+from specharness.sandbox.trusted import secrets
 from specharness.workspace import toolchain
 from specharness.workspace.disturbance import disturbed
 from specharness.workspace.files import Stamped
@@ -32,7 +35,14 @@ Progress = Callable[[Obligation], None]
 class Validation:
     """One `check`. Its first scan reads every file; later ones trust only its own stamps."""
 
-    def __init__(self, journal: Journal, observer: Observer, progress: Progress | None) -> None:
+    def __init__(
+        self,
+        connection: Connection,
+        journal: Journal,
+        observer: Observer,
+        progress: Progress | None,
+    ) -> None:
+        self._connection = connection
         self._journal = journal
         self._view = journal.view
         self._observer = observer
@@ -42,6 +52,11 @@ class Validation:
     def run(self, ids: Sequence[str]) -> None:
         wanted = [o for o in in_order(_with_needs(self._view, ids)) if LOCAL in o.providers]
         self._observe_all()
+        if any(self._view.standing(o.id).state != "satisfied" for o in wanted):
+            with custody.validating(self._connection, self._journal, self._observer):
+                self._settle(wanted)
+
+    def _settle(self, wanted: Sequence[Obligation]) -> None:
         settled: set[str] = set()
         for number in range(PASSES):
             ran = False
@@ -104,7 +119,7 @@ class Validation:
         if self._progress:
             self._progress(obligation)
         needs = current_needs(self._view, obligation)
-        site = WorkspaceSite(before, self._view, obligation)
+        site = WorkspaceSite(before, self._view, obligation, secrets(self._connection))
         if obligation.runners:
             toolchain.discard_bytecode(before.tree)
         before.tree.files.wait_until_settled()

@@ -9,6 +9,7 @@ import click
 
 from specharness.connection import Connection
 from specharness.harness import Harness
+from specharness.supervisor.client import supervisor_address
 
 Callback = Callable[..., int | None]
 
@@ -54,6 +55,10 @@ def with_run(*, closed: bool = False) -> Callable[[Callback], Callback]:
         @with_harness
         @wraps(callback)
         def found(harness: Harness, run_id: str | None, **options: Any) -> int | None:
+            if address := supervisor_address():
+                from specharness.supervisor.remote import RemoteRun
+
+                return callback(RemoteRun(address, run_id), **options)
             run = harness.find(closed=closed) if run_id is None else harness.run(run_id)
             return callback(run, **options)
 
