@@ -54,12 +54,12 @@ def _draft(block: Piece, source: Source, requirements: Requirements) -> Draft:
             if key not in known and (kind or suggestion(key, ["check"])):
                 hint = suggestion(key, known) or f"; the keys are {', '.join(known)}"
                 raise InputError(f"unknown key '{key}'{hint}")
-        common = _converted({key: table[key] for key in table if key not in own}, _Common)
+        common = converted({key: table[key] for key in table if key not in own}, _Common)
         assert kind
         bound = _bound(common, source, requirements)
         draft = Draft(
             id=common.id,
-            check=_converted({key: table[key] for key in own if key in table}, kind),
+            check=converted({key: table[key] for key in own if key in table}, kind),
             source=bound[0],
             place=str(block.source),
             inputs=common.inputs,
@@ -109,7 +109,7 @@ def _typography(line: str) -> str:
     return f", in `{line.strip()[:80]}`"
 
 
-def _converted(table: dict[str, Any], struct: type[S]) -> S:
+def converted(table: dict[str, Any], struct: type[S]) -> S:
     """One string may stand for a list of one."""
     info = msgspec.inspect.type_info(struct)
     assert isinstance(info, msgspec.inspect.StructType)

@@ -86,6 +86,10 @@ class Check(Value, frozen=True):
         """The paths and globs that it reads. They are watched whatever its `inputs`."""
         return ()
 
+    def written_paths(self) -> tuple[str, ...]:
+        """The paths and globs that it writes. They are among its `outputs`."""
+        return ()
+
     def runners(self) -> tuple[str, ...]:
         """The resources that carry it out or configure it."""
         return ()
@@ -99,10 +103,6 @@ class Check(Value, frozen=True):
         None stands for every string and number among its parameters.
         """
         return None
-
-    def contradiction(self, other: "Check") -> str:
-        """Why no workspace can satisfy both checks, or nothing."""
-        return ""
 
     def objection(self, site: Site) -> str:
         """Why it cannot start in this workspace, or nothing."""

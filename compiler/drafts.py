@@ -38,7 +38,7 @@ class Draft(NamedTuple):
             validator=check.validator,
             params=check.params,
             inputs=tuple(dict.fromkeys(inputs + variables if local else inputs)),
-            outputs=tuple(dict.fromkeys(map(path_resource, self.outputs))),
+            outputs=tuple(dict.fromkeys(map(path_resource, self.outputs + check.written_paths()))),
             runners=check.runners() if local else (),
             needs=tuple(dict.fromkeys(self.needs)),
             providers=self.providers if check.disposition == "hard" else (),

@@ -6,29 +6,32 @@ Nothing that it says is trusted. The pipeline grounds and qualifies every infere
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Protocol
 
-from specharness.compiler.check import Check
+from specharness.compiler.check import Check, Site
 from specharness.compiler.units import Piece
 from specharness.ledger.plan import Source
 
 
 class Document(NamedTuple):
-    """A spec file, cut into units. `name` is how sources cite it."""
+    """A spec file, cut into units. `name` is how sources cite it; `site` is where it applies."""
 
     name: str
     pieces: Sequence[Piece]
+    site: Site | None = None
 
 
 class Inference(NamedTuple):
     """A check that the text asks for.
 
     `sources` are the units that hold its parameters; the first is the one that a refusal quotes.
-    With a `doubt`, it is shown with that reason and never blocks. Without an `id`, it gets one.
+    With a `doubt`, it is shown with that reason and never blocks: it is advisory, or `abstains`.
+    Without an `id`, it gets one.
     """
 
     check: Check
     sources: tuple[Source, ...]
     doubt: str = ""
     id: str = ""
+    abstains: bool = False
 
 
 class Remark(NamedTuple):

@@ -13,6 +13,8 @@ from specharness.ledger.plan import Source
 _QUOTES = re.compile("[\"'`‘’“”«»]|\\\\(?=[_*])")
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?", re.IGNORECASE)
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve"
+_PLACEHOLDER = r"(?:\*|<[^<>]{1,40}>|\$?\{[^{}]{1,40}\}|\[[^][]{1,40}\]|%\d*[ds]|X+|N+|#+)"
+_RANGE = re.compile(r"(?<![\w/.-])([\w/.-]*)\{(\d{1,2})(?:-|\.\.)(\d{1,2})\}([\w/.-]*)")
 _SUBSCHEMAS = ("items", "prefixItems", "additionalProperties", "anyOf", "oneOf", "allOf")
 
 
@@ -95,19 +97,24 @@ def _has(text: str, literal: str | float) -> bool:
 
 
 def _has_path(text: str, path: str) -> bool:
-    """A folder and a name in it may be given apart."""
+    """A folder and a name in it may be given apart, and `*` may stand for a placeholder."""
+    text = re.sub(r"(?<![\w.])\./", "", text)
+    text += "".join(
+        f" {start}{number}{end}"
+        for start, first, last, end in (_RANGE.findall(text) if "{" in text else ())
+        for number in range(int(first), int(last) + 1)
+    )
 
     def stands(part: str) -> bool:
         part = part.removeprefix("./").rstrip("/")
-        whole = re.sub(r"(?<![\w.])\./", "", text)
-        return bool(part) and _stands(whole, part, r"[\w/.-]", r"[./-]?\w")
+        return bool(part) and _stands(text, part, r"[\w/.-]", r"[./-]?\w", _PLACEHOLDER)
 
     cuts = (found.start() for found in re.finditer("/", path))
     return stands(path) or any(stands(path[:cut]) and stands(path[cut + 1 :]) for cut in cuts)
 
 
-def _stands(text: str, part: str, before: str, after: str) -> bool:
+def _stands(text: str, part: str, before: str, after: str, star: str = r"\*") -> bool:
     """Whether the part is there, and not as a piece of a longer word."""
     start = f"(?<!{before})" if re.match(r"[\w/.]", part, re.ASCII) else ""
     end = f"(?!{after})" if re.match(r"\w", part[-1:], re.ASCII) else ""
-    return bool(re.search(start + re.escape(part) + end, text, re.ASCII))
+    return bool(re.search(start + star.join(map(re.escape, part.split("*"))) + end, text, re.ASCII))

@@ -50,13 +50,14 @@ def candidates(
     blocked = {source for draft in written for source in (draft.source, *draft.decides)}
     found: dict[tuple[str, bool], Candidate] = {}
     doubts = _doubts(findings)
-    for check, sources, doubt, id in (each for each in findings if isinstance(each, Inference)):
+    for check, sources, doubt, id, abstains in (f for f in findings if isinstance(f, Inference)):
         if sources[0] in blocked:
             continue
         candidate = Candidate(check, sources, check.disposition, id=id)
         doubt = doubt or next((doubts[source] for source in sources if source in doubts), "")
         try:
-            candidate.demote("advisory", doubt or ungrounded(check, sources))
+            candidate.demote("abstain" if abstains else "advisory", doubt)
+            candidate.demote("advisory", ungrounded(check, sources))
             Draft("", check, sources[0], "").obligation()
             _defer(candidate, written)
         except InputError as error:

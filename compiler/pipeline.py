@@ -36,17 +36,37 @@ def offline() -> tuple[FrontEnd, ...]:
 class Compiler:
     """Turns specs into a plan. It executes nothing that they contain.
 
-    Blocks are always read. `front_ends` infer the rest; by default, those that need no model.
+    Blocks are always read. `front_ends` infer the rest: by default those that need no model, and
+    `Compiler(())` reads blocks alone. A model adds its drafts to theirs. It is a `model` at
+    `model_url`, or a `model_command` that reads a prompt and prints the reply.
     """
 
-    def __init__(self, front_ends: Sequence[FrontEnd] | None = None) -> None:
+    def __init__(
+        self,
+        front_ends: Sequence[FrontEnd] | None = None,
+        *,
+        model: str = "",
+        model_url: str = "",
+        model_command: str = "",
+        model_timeout: float = 300.0,
+    ) -> None:
         self._front_ends = offline() if front_ends is None else tuple(front_ends)
+        if model or model_url or model_command:
+            from specharness.compiler.model import Model, speaker_for
 
-    def compile(self, specs: Sequence[SpecFile], site: Site | None = None) -> Compiled:
-        """With the `site` where the plan will start, checks that cannot work there fall short."""
-        documents = [Document(spec.name, cut(spec)) for spec in specs]
+            speaker = speaker_for(model, model_url, model_command, model_timeout)
+            self._front_ends += (Model(speaker),)
+
+    def compile(
+        self, specs: Sequence[SpecFile], site: Site | None = None, *, starting: bool = True
+    ) -> Compiled:
+        """With the `site` where the plan will start, checks that cannot work there fall short.
+
+        Unless it is `starting`, a block need not work there yet.
+        """
+        documents = [Document(spec.name, cut(spec), site) for spec in specs]
         trials = _Trials(site)
-        written = _written(documents, trials)
+        written = _written(documents, trials, starting)
         readings = {front_end.name: front_end.read(documents) for front_end in self._front_ends}
         findings = [finding for reading in readings.values() for finding in reading.findings]
         inferred = candidates(findings, written, trials.shortfall)
@@ -63,14 +83,14 @@ class Compiler:
         return Compiled(Plan(tuple(obligations), units, files, record), qualifications)
 
 
-def _written(documents: Sequence[Document], trials: "_Trials") -> list[Draft]:
+def _written(documents: Sequence[Document], trials: "_Trials", starting: bool) -> list[Draft]:
     """A block that falls short is an error: the operator wrote it, so it is never demoted."""
     named = Requirements(requirements(documents))
     written = [draft for document in documents for draft in blocks.drafts(document.pieces, named)]
     if problem := structural_objection([draft.obligation() for draft in written]):
         raise InputError(problem)
     for draft in written:
-        if problem := trials.shortfall(draft.check, here=LOCAL in draft.providers):
+        if problem := trials.shortfall(draft.check, here=starting and LOCAL in draft.providers):
             raise InputError(f"{draft.place}: '{draft.id}' cannot be enforced: {problem}")
     return written
 

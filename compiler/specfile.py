@@ -27,16 +27,16 @@ def unticked(text: str) -> str:
     return _TICK.sub(r"\1 ", text)
 
 
-def read_spec(path: Path, name: str) -> SpecFile:
+def read_spec(path: Path, name: str, limit: int = MAX_BYTES) -> SpecFile:
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"{name}: not a regular file")
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"{name}: {error.strerror}") from error
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{name}: a spec may be at most {MAX_BYTES >> 20} MiB")
+    if len(data) > limit:
+        raise InputError(f"{name}: a spec may be at most {limit >> 20} MiB")
     if (position := data.find(b"\0")) >= 0:
         line = data.count(b"\n", 0, position) + 1
         raise InputError(f"{name}:{line}: a binary or UTF-16 file; save the spec as UTF-8 text")

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from specharness.compiler import saved
 from specharness.compiler.folders import spec_files
 from specharness.compiler.pipeline import Compiled, Compiler
+from specharness.compiler.saved import SavedPlan
 from specharness.compiler.specfile import SpecFile, read_spec
 from specharness.connection import Connection
 from specharness.finding import latest, run_id
@@ -22,17 +24,24 @@ from specharness.ledger.plan import Plan
 from specharness.ledger.rules import planning
 from specharness.ledger.view import View
 from specharness.workspace.observer import Observer
-from specharness.workspace.paths import beneath, name_of, spelled
+from specharness.workspace.paths import beneath, name_of, spelled, unspelled
 from specharness.workspace.site import WorkspaceSite
 from specharness.workspace.surroundings import freeze
 
 StrPath = str | os.PathLike[str]
 
 
-def compile(*specs: StrPath, folder: StrPath = ".", compiler: Compiler | None = None) -> Plan:
+def compile(
+    *specs: StrPath,
+    folder: StrPath = ".",
+    maps: Mapping[str, StrPath] | None = None,
+    compiler: Compiler | None = None,
+) -> Plan:
     """The plan that `start` would freeze. It records nothing and executes nothing of the spec."""
     root = os.path.realpath(folder)
-    return (compiler or Compiler()).compile(_read(specs, root)).plan
+    files, chosen = _read(specs, root, compiler or Compiler())
+    site = _site(freeze(root, maps or {}), MemoryView(""))
+    return chosen.compile(files, site, starting=False).plan
 
 
 def start(
@@ -44,10 +53,10 @@ def start(
     compiler: Compiler,
 ) -> Journal:
     root, home = os.path.realpath(folder), connection.home
-    files = _read(specs, root)
+    files, chosen = _read(specs, root, compiler)
     _refuse_state_inside(connection, root)
     workspace = freeze(root, maps)
-    compiled = _compiled(compiler, files, workspace, MemoryView(""))
+    compiled = _compiled(chosen, files, workspace, MemoryView(""))
     store = connection.store("create")
     home.create()
     workspace = replace(workspace, machine=home.machine)
@@ -64,29 +73,42 @@ def start(
 def amendment(
     view: View, workspace: Workspace, specs: Iterable[StrPath], reason: str, compiler: Compiler
 ) -> Amendment:
-    files = _read(specs, workspace.root)
-    return Amendment(*_compiled(compiler, files, workspace, view), reason)
+    files, chosen = _read(specs, workspace.root, compiler)
+    return Amendment(*_compiled(chosen, files, workspace, view), reason)
 
 
-def _read(specs: Iterable[StrPath], root: str) -> list[SpecFile]:
+def _read(
+    specs: Iterable[StrPath], root: str, compiler: Compiler
+) -> tuple[list[SpecFile], Compiler | SavedPlan]:
+    """A saved plan names its own specs, and takes the place of the compiler."""
+
     def name(path: str) -> str:
         return spelled(name_of(path, root)) or "."
 
     given = [os.path.normpath(os.path.join(root, spec)) for spec in specs]
+    if not given:
+        raise InputError("no spec was given")
+    if plans := [path for path in given if path.lower().endswith(".json")]:
+        if len(given) > 1:
+            raise InputError(f"{name(plans[0])}: a saved plan names its own specs; give it alone")
+        plan = SavedPlan(read_spec(Path(plans[0]), name(plans[0]), saved.MAX_BYTES))
+        return [read_spec(Path(root, unspelled(file)), file) for file in plan.spec_names], plan
     paths = dict.fromkeys(
         file
         for path in given
         for file in (spec_files(path, name(path)) if os.path.isdir(path) else [path])
     )
-    if not paths:
-        raise InputError("no spec was given")
-    return [read_spec(Path(path), name(path)) for path in paths]
+    return [read_spec(Path(path), name(path)) for path in paths], compiler
+
+
+def _site(workspace: Workspace, view: View) -> WorkspaceSite:
+    return WorkspaceSite(Observer(workspace, (), b"").scan(), view)
 
 
 def _compiled(
-    compiler: Compiler, files: list[SpecFile], workspace: Workspace, view: View
+    compiler: Compiler | SavedPlan, files: list[SpecFile], workspace: Workspace, view: View
 ) -> Compiled:
-    compiled = compiler.compile(files, WorkspaceSite(Observer(workspace, (), b"").scan(), view))
+    compiled = compiler.compile(files, _site(workspace, view))
     if problem := planning.objection(*compiled):
         raise InputError(problem)
     return compiled

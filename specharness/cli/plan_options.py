@@ -8,6 +8,8 @@ import click
 from specharness.cli.options import Callback
 from specharness.compiler.pipeline import Compiler
 
+_MODEL_OPTIONS = ("model", "model_url", "model_command", "model_timeout")
+
 
 def _maps(
     context: click.Context, option: click.Parameter, given: tuple[str, ...]
@@ -31,9 +33,36 @@ maps = click.option(
 def with_compiler(callback: Callback) -> Callback:
     """Take the options that choose how specs are compiled, and pass `compiler`."""
 
+    @click.option(
+        "--blocks-only", is_flag=True, help="Infer nothing: read `obligation` blocks alone."
+    )
+    @click.option("--model", metavar="NAME", default="", help="Also ask this model for checks.")
+    @click.option(
+        "--model-url",
+        metavar="URL",
+        default="",
+        help="Its OpenAI-compatible endpoint. Default: $OPENAI_BASE_URL.",
+    )
+    @click.option(
+        "--with",
+        "model_command",
+        metavar="COMMAND",
+        default="",
+        help="Ask a program instead: it reads a prompt and prints JSON.",
+    )
+    @click.option(
+        "--model-timeout",
+        metavar="SECONDS",
+        default=300.0,
+        help="How long to wait for each reply. Default: 300.",
+    )
     @wraps(callback)
-    def configured(*arguments: Any, **options: Any) -> int | None:
-        return callback(*arguments, compiler=Compiler(), **options)
+    def configured(*arguments: Any, blocks_only: bool, **options: Any) -> int | None:
+        model = {name: options.pop(name) for name in _MODEL_OPTIONS}
+        if blocks_only and (model["model"] or model["model_command"]):
+            raise click.UsageError("--blocks-only leaves nothing for a model to do")
+        compiler = Compiler(() if blocks_only else None, **model)
+        return callback(*arguments, compiler=compiler, **options)
 
     return configured
 

@@ -7,7 +7,10 @@ import pytest
 from specharness import Compiler, InputError
 from specharness.compiler.check import PASSED
 from specharness.compiler.checks.command import Command
+from specharness.compiler.checks.csv import Csv
 from specharness.compiler.checks.exists import Exists
+from specharness.compiler.checks.json import Json
+from specharness.compiler.checks.text import Text
 from specharness.compiler.checks.unchanged import Unchanged
 from specharness.compiler.front_end import Inference, Reading
 from specharness.compiler.specfile import SpecFile
@@ -101,3 +104,41 @@ def test_a_requirement_said_twice_is_one_obligation_whose_id_outlasts_edits():
     twice = plan_of("# Task\n\nSave a.txt.\n\nKeep a.txt.", *[(Exists("a.txt"), n) for n in (3, 5)])
     assert dispositions(once) == dispositions(twice) == {"exists:a.txt": "hard"}
     assert [unit.disposition for unit in twice.units] == ["residual", "hard", "hard"]
+
+
+def total(**schema):
+    return {"properties": {"total": schema}}
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "clash"),
+    [
+        (Json("out", total(type="string")), Json("out", total(type="number")), "type of 'total'"),
+        (Json("out", total(type="integer")), Json("out", total(type="number")), ""),
+        (Json("out", total(minimum=20)), Json("out", total(maximum=10)), "`minimum` 20"),
+        (Json("out", total(const=20)), Json("out", total(enum=[10])), "allowed values"),
+        (Json("out", {"required": ["id"]}), Json("out", {"required": ["total"]}), ""),
+        (Json("out"), Csv("out"), "both json and csv"),
+        (Csv("out", max_rows=10), Csv("out", min_rows=20), "`max_rows` 10"),
+        (Csv("out", max_rows=20), Csv("out", min_rows=10), ""),
+        (Csv("out", ("id",), exact=True), Csv("out", ("total",)), "the columns"),
+        (Text("out", contains=("id",)), Text("out", lacks=("id",)), "'id'"),
+    ],
+)
+def test_checks_on_one_file_abstain_only_if_both_cannot_hold(one, other, clash):
+    plan = plan_of("out: id, total, 10, 20.\n\n" * 2, (one, 1), (other, 3))
+    assert [u.disposition for u in plan.units] == ["abstain" if clash else "hard"] * 2
+    assert all(clash in unit.reason for unit in plan.units)
+
+
+@pytest.mark.parametrize(
+    ("written", "path"),
+    [
+        ("out/<id>/p_{i}.diff", "out/*/p_*.diff"),
+        ("f_%03d.png", "f_*.png"),
+        ("p{1-3}.pdf", "p2.pdf"),
+    ],
+)
+def test_a_placeholder_grounds_what_it_stands_for(written, path):
+    assert plan_of(f"Write `{written}`.", (Exists(path), 1)).units[0].disposition == "hard"
+    assert plan_of("Write f_1.png, p.pdf.", (Exists(path), 1)).units[0].disposition == "advisory"

@@ -16,12 +16,12 @@ from specharness.compiler.pipeline import Compiler
 def command(
     specs: tuple[str, ...], maps: dict[str, str], compiler: Compiler, as_json: bool
 ) -> None:
-    """Show the plan. Records nothing, and executes nothing from the spec.
+    """Show the plan that `start` would freeze. Records nothing, executes nothing from the spec.
 
-    A plan keeps paths as the spec writes them, so --map does not change it.
+    A SPEC is a Markdown file, a folder of them, or a plan that --json printed.
     """
     with working("Compiling"):
-        plan = planning.compile(*specs, compiler=compiler)
+        plan = planning.compile(*specs, maps=maps, compiler=compiler)
     if as_json:
         print_json({"digest": plan.digest, **msgspec.structs.asdict(plan)})
     else:
