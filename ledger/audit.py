@@ -1,6 +1,6 @@
 """Replay runs through the rules, and say who signed what."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
 
 import msgspec
 
@@ -37,8 +37,16 @@ class SignedCompletion(msgspec.Struct, frozen=True):
     changed_runners: tuple[str, ...]
 
 
+class Head(msgspec.Struct, frozen=True):
+    """The last event of a run, as a checkpoint saw it."""
+
+    run: str
+    seq: int
+    hash: str
+
+
 class Problem(msgspec.Struct, frozen=True):
-    """The first bad event of a run."""
+    """The first bad event of a run. A bad checkpoint has no run, and `seq` 0."""
 
     run: str
     seq: int
@@ -55,20 +63,31 @@ class Audit(msgspec.Struct, frozen=True):
     events: int
 
 
-def audit(store: Store, runs: Iterable[str]) -> Audit:
-    """Needs no private key and no workspace, and trusts no projection."""
+def audit(
+    store: Store, runs: Iterable[str], trusted: Collection[str] = (), heads: Iterable[Head] = ()
+) -> Audit:
+    """Needs no private key and no workspace, and trusts no projection.
+
+    With `trusted` keys, no other may have signed anything. Each run must extend its `heads`.
+    """
+    kept: dict[str, set[Head]] = {run: set() for run in runs}
+    for head in heads:
+        kept.setdefault(head.run, set()).add(head)
     problems: list[Problem] = []
     completions: list[SignedCompletion] = []
-    counts = []
-    for run in runs:
+    events = 0
+    for run, own in kept.items():
+        found: list[SignedCompletion] = []
         view = MemoryView(run)
         try:
-            for completion in _completions(store, view):
-                completions.append(completion)
+            _verify(store, view, trusted, own, found)
+            events += view.seq
         except DamageError as damage:
             problems.append(Problem(damage.run, damage.seq, damage.problem))
-        counts.append(view.seq)
-    return Audit(not problems, tuple(problems), tuple(completions), len(counts), sum(counts))
+            events += max(0, min(view.seq, damage.seq - 1))
+            found = [completion for completion in found if completion.seq < damage.seq]
+        completions += found
+    return Audit(not problems, tuple(problems), tuple(completions), len(kept), events)
 
 
 def signed_completion(record: Record, summary: Summary) -> SignedCompletion:
@@ -92,9 +111,29 @@ def signed_completion(record: Record, summary: Summary) -> SignedCompletion:
     )
 
 
-def _completions(store: Store, view: MemoryView) -> Iterator[SignedCompletion]:
+def _verify(
+    store: Store,
+    view: MemoryView,
+    trusted: Collection[str],
+    heads: Iterable[Head],
+    completions: list[SignedCompletion],
+) -> None:
+    run, due, agreed = str(view.run), sorted(heads, key=lambda head: -head.seq), 0
     for record in replay(view, store.read(view.run)):
+        signer = record.signer
+        if trusted and signer and signer.key not in trusted:
+            raise DamageError(
+                run, record.seq, f"it is signed by {signer.key}, which is not trusted"
+            )
+        while due and due[-1].seq == record.seq:
+            if due.pop().hash != record.hash:
+                problem = f"the history was rewritten: event {record.seq} is not the checkpoint's"
+                raise DamageError(run, min(agreed + 1, record.seq), problem)
+            agreed = record.seq
         if isinstance(record.event, Completion):
-            yield signed_completion(record, view.summary)
+            completions.append(signed_completion(record, view.summary))
+    if due:
+        loss = "the tail was cut" if view.seq else "the run was deleted"
+        raise DamageError(run, view.seq + 1, f"{loss}: the checkpoint has event {due[0].seq}")
     if not view.seq:
-        raise DamageError(str(view.run), 1, "it is missing")
+        raise DamageError(run, 1, "it is missing")

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from specharness.ledger.errors import InputError
@@ -33,16 +34,30 @@ class Key:
         return cls(Ed25519PrivateKey.generate(), name)
 
     @classmethod
-    def from_pem(cls, pem: bytes, name: str) -> Key:
+    def from_pem(cls, data: bytes, name: str, passphrase: Callable[[], str] | None = None) -> Key:
+        """A private key as OpenSSH or OpenSSL saves it. `passphrase` is asked only if needed."""
+        from cryptography.exceptions import UnsupportedAlgorithm
+        from cryptography.hazmat.primitives import serialization as form
         from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-        from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
+        if b"PRIVATE KEY-----" not in data:
+            raise InputError("not a private key; give the file whose name has no .pub")
+        load = form.load_ssh_private_key if b"OPENSSH" in data else form.load_pem_private_key
+        fault = "the key is damaged"
         try:
-            private = load_pem_private_key(pem, password=None)
+            try:
+                private = load(data, None)
+            except TypeError as error:
+                if passphrase is None:
+                    raise InputError("the key has a passphrase, so it needs a terminal") from error
+                fault = "the passphrase is wrong"
+                private = load(data, passphrase().encode())
         except (ValueError, TypeError) as error:
-            raise InputError("not an unencrypted private key in PEM form") from error
+            raise InputError(fault) from error
+        except UnsupportedAlgorithm as error:
+            raise InputError(f"not a key that can sign here: {error}") from error
         if not isinstance(private, Ed25519PrivateKey):
-            raise InputError("not an Ed25519 key")
+            raise InputError("not an Ed25519 key; `ssh-keygen -t ed25519` makes one")
         return cls(private, name)
 
     def to_pem(self) -> bytes:
@@ -86,6 +101,12 @@ def public_key(text: str) -> str:
     if not isinstance(key, Ed25519PublicKey):
         raise InputError("not an Ed25519 public key")
     return _spelled(key)
+
+
+def public_pem(key: str) -> str:
+    from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
+
+    return _loaded(key).public_bytes(Encoding.PEM, PublicFormat.SubjectPublicKeyInfo).decode()
 
 
 def _loaded(key: str) -> Ed25519PublicKey:

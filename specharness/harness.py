@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Self
 
 from specharness.connection import Connection, Location
@@ -11,12 +11,15 @@ from specharness.finding import nearest
 from specharness.ledger.actions import Policy
 from specharness.ledger.audit import Audit, audit
 from specharness.ledger.errors import RunError
-from specharness.ledger.rules.planning import suggestion
-from specharness.run import Run
+from specharness.run import Run, named_run
 
 if TYPE_CHECKING:
     from specharness.compiler.pipeline import Compiler
+    from specharness.forensics.query import Rows
+    from specharness.forensics.stats import Stats
     from specharness.planning import StrPath
+    from specharness.proof.files import Document
+    from specharness.proof.rotation import Rotation
 
 
 class Harness:
@@ -70,18 +73,72 @@ class Harness:
         return Run(self._connection, found.id)
 
     def run(self, id: str) -> Run:
-        if not id.isprintable() or self._connection.store("read").last(id) is None:
-            raise RunError(f"the ledger has no run '{id}'{suggestion(id, self.runs())}")
-        return Run(self._connection, id)
+        return named_run(self._connection, id)
 
     def runs(self) -> list[str]:
         """The id of every run in the ledger, oldest first."""
         return self._connection.store("read").runs()
 
-    def audit(self, run: str | None = None) -> Audit:
-        """Replay one run, or all, through the rules. Damage is reported, not raised."""
+    def audit(
+        self,
+        run: str | None = None,
+        *,
+        keys: Iterable[StrPath] = (),
+        checkpoints: Iterable[Document] = (),
+        signer: str = "",
+        since: str = "",
+        until: str = "",
+    ) -> Audit:
+        """Replay one run, or all, through the rules. Damage is reported, not raised.
+
+        Only `keys` may have signed, if any are given, and the ledger must extend `checkpoints`.
+        `signer` and the ISO dates `since` and `until` choose which completions are listed.
+        """
+        from specharness.forensics.signers import Selection
+        from specharness.proof.checkpoint import read_heads
+        from specharness.proof.files import public_keys
+
+        trusted, selection = public_keys(keys), Selection(signer, since, until)
+        heads, problems = read_heads(checkpoints, trusted)
+        if run is not None:
+            heads = [head for head in heads if head.run == run]
+        runs = self.runs() if run is None else [run if heads else self.run(run).id]
+        found = audit(self._connection.store("read"), runs, trusted, heads)
+        problems += found.problems
+        completions = tuple(filter(selection.holds, found.completions))
+        return Audit(not problems, tuple(problems), completions, found.runs, found.events)
+
+    def key(self) -> str:
+        """The public key with which this state folder signs. It is made if there is none."""
+        self._connection.home.create()
+        return self._connection.home.key().public
+
+    def rotate_key(self) -> Rotation:
+        """Make a new key, and hand the ledger's open runs over to it."""
+        from specharness.proof.rotation import rotate
+
+        return rotate(self._connection)
+
+    def checkpoint(self) -> bytes:
+        """The signed head of every run, for a later `audit`. Keep it away from the ledger."""
+        from specharness.proof.checkpoint import checkpoint
+
+        store, home = self._connection.store("read"), self._connection.home
+        home.create()
+        return checkpoint(store, home.key())
+
+    def stats(self, run: str | None = None) -> Stats:
+        """Count what was claimed, refused, repaired and validated, in one run or all."""
+        from specharness.forensics.stats import stats
+
         runs = self.runs() if run is None else [self.run(run).id]
-        return audit(self._connection.store("read"), runs)
+        return stats(self._connection.store("read"), runs)
+
+    def sql(self, query: str) -> Rows:
+        """Answer one read-only statement from the projection tables."""
+        from specharness.forensics.query import ask
+
+        return ask(self._connection, query)
 
     def rebuild(self) -> int:
         """Make the projections anew from the log. Returns the number of events."""

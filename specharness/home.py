@@ -12,7 +12,7 @@ from specharness.ledger.keys import Key
 
 
 class Home:
-    """Nothing in it is created until a run is started."""
+    """Nothing in it is created until a run is started or the key is asked for."""
 
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         if not (path := path or os.environ.get("SPECHARNESS_HOME")):
@@ -33,10 +33,22 @@ class Home:
         return os.path.exists(self.path / "identity")
 
     def key(self) -> Key:
-        try:
-            return Key.from_pem(self._read(self.key_file), f"{user()}@{os.uname().nodename}")
-        except InputError as error:
-            raise LedgerError(f"{self.key_file}: {error}") from error
+        return self._key(self.key_file)
+
+    def retired_keys(self) -> dict[str, Key]:
+        """The keys that rotation replaced, by their public halves."""
+        keys = map(self._key, sorted(self.path.glob("retired-*.pem")))
+        return {key.public: key for key in keys}
+
+    def replace_key(self) -> Key:
+        """The old key is kept first: an open run in some ledger may still answer to it alone."""
+        self.create()
+        old = self.key()
+        self._once(f"retired-{old.public[-16:]}.pem", old.to_pem)
+        self._once("next.pem", lambda: Key.generate("").to_pem())
+        os.replace(self.path / "next.pem", self.key_file)
+        self._sync()
+        return self.key()
 
     @cached_property
     def secret(self) -> bytes:
@@ -47,6 +59,17 @@ class Home:
     def machine(self) -> str:
         """Tells this state folder from all others that share a ledger. It outlives a key."""
         return blake3(b"machine", key=self.secret).hexdigest(8)
+
+    def _key(self, file: Path) -> Key:
+        try:
+            return Key.from_pem(self._read(file), f"{user()}@{os.uname().nodename}")
+        except InputError as error:
+            raise LedgerError(f"{file}: {error}") from error
+
+    def _sync(self) -> None:
+        folder = os.open(self.path, os.O_RDONLY)
+        os.fsync(folder)
+        os.close(folder)
 
     def _read(self, path: Path) -> bytes:
         try:
@@ -68,9 +91,7 @@ class Home:
                 file.flush()
                 os.fsync(file.fileno())
                 os.link(file.name, self.path / name)
-            folder = os.open(self.path, os.O_RDONLY)
-            os.fsync(folder)
-            os.close(folder)
+            self._sync()
         except OSError as error:
             raise LedgerError(f"{self.path}: cannot keep state here: {error.strerror}") from error
 

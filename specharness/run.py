@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING
+
+import msgspec
 
 from specharness.connection import Connection
 from specharness.ledger.commands import Command, Finalize, Observe, Reconcile
@@ -11,7 +13,8 @@ from specharness.ledger.errors import DamageError, RunError
 from specharness.ledger.events import Close, Record, Workspace
 from specharness.ledger.journal import Journal
 from specharness.ledger.memory_view import MemoryView
-from specharness.ledger.replay import replay
+from specharness.ledger.rules import decide
+from specharness.ledger.rules.planning import suggestion
 from specharness.ledger.view import View
 from specharness.status import Status, status_of
 from specharness.workspace import stat_cache
@@ -19,7 +22,13 @@ from specharness.workspace.observer import Observer
 
 if TYPE_CHECKING:
     from specharness.compiler.pipeline import Compiler
+    from specharness.forensics.difference import Difference
+    from specharness.forensics.history import History
+    from specharness.forensics.why import Explanation
     from specharness.planning import StrPath
+    from specharness.proof.attestation import Answer, Request, Submission
+    from specharness.proof.files import Document
+    from specharness.proof.receipt import Receipt
     from specharness.validation import Progress
 
 
@@ -30,11 +39,14 @@ class Run:
         self._connection = connection
         self.id = id
 
-    def status(self) -> Status:
+    def status(self, at: int | None = None) -> Status:
         """Observe the workspace and record what went stale. Runs no validator.
 
-        A closed run, or another machine's, is shown as the ledger last saw it.
+        A closed run, or another machine's, is shown as the ledger last saw it. With `at`, any
+        run is shown as of that event, and nothing is observed.
         """
+        if at is not None:
+            return status_of(self._history().view(at))
         if not self._connection.home.exists:
             return status_of(self._connection.replayed(self.id, "read").view)
         return self._connection.projected(self.id, self._observed_status, "read")
@@ -83,9 +95,101 @@ class Run:
         except DamageError:
             journal.abandon()
 
-    def log(self) -> Iterator[Record]:
-        """The run's events in order, each verified before it is yielded."""
-        return replay(MemoryView(self.id), self._connection.store("read").read(self.id))
+    def log(
+        self,
+        *,
+        types: Collection[str] = (),
+        obligations: Collection[str] = (),
+        paths: Collection[str] = (),
+        actors: Collection[str] = (),
+        follow: bool = False,
+    ) -> Iterator[Record]:
+        """The run's events in order, each verified before it is yielded.
+
+        An event must match one value of each filter. With `follow`, wait for more until it closes.
+        """
+        from specharness.forensics.log import Filter, log
+
+        wanted = Filter(types, obligations, paths, actors)
+        return log(self._connection.store("read"), self.id, wanted, follow)
+
+    def why(self, id: str, at: int | None = None) -> Explanation:
+        """How the obligation came to be in its state: now, as `status` sees it, or at an event."""
+        from specharness.forensics.why import why
+
+        return why(self._history(observed=at is None), id, at)
+
+    def difference(self, since: int, at: int | None = None) -> Difference:
+        """The obligations and files that differ between two events, or since one."""
+        from specharness.forensics.difference import difference
+
+        history = self._history(observed=at is None)
+        return difference(history.view(since), history.view(at))
+
+    def receipt(self) -> Receipt:
+        """The last completion, for `verify` to check where there is no ledger."""
+        from specharness.proof.receipt import export
+
+        history, home = self._history(), self._connection.home
+        if not home.exists:
+            raise RunError(f"only a key of run {self.id} can sign its receipt, and none is here")
+        is_here = self._is_here(history.view(1))
+        return export(history, home.key(), retired=home.retired_keys(), is_here=is_here)
+
+    def approve(
+        self,
+        id: str,
+        key: Document,
+        *,
+        message: str = "",
+        reject: bool = False,
+        passphrase: Callable[[], str] | None = None,
+    ) -> Submission:
+        """Sign an `approval` for the files as they are, with a person's private key."""
+        from specharness.proof.attestation import approval
+        from specharness.proof.files import private_key
+
+        asked = self._request(id)
+        signer = private_key(key, self._connection.actor, passphrase)
+        return self._submit(approval(asked, signer, "failed" if reject else "passed", message))
+
+    def request(self, id: str) -> bytes:
+        """The file from which an outside provider can `attest` to the obligation."""
+        return msgspec.json.encode(self._request(id)) + b"\n"
+
+    def submit(self, evidence: Document) -> Submission:
+        """Commit evidence that an outside provider signed, or record its rejection."""
+        from specharness.proof.attestation import read_answer
+
+        return self._submit(read_answer(evidence))
+
+    def _request(self, id: str) -> Request:
+        from specharness.proof.attestation import request
+
+        journal = self._connection.replayed(self.id)
+        journal.transact(self._reread)
+        return request(journal.view, id)
+
+    def _submit(self, answer: Answer) -> Submission:
+        from specharness.proof.attestation import submit
+
+        return submit(self._connection.replayed(self.id), answer, self._reread)
+
+    def _reread(self, view: View) -> list[Command]:
+        """An embedding program reports its own resources."""
+        if view.summary.workspace is None:
+            return [Reconcile()]
+        return [Observe(self._observer(view).scan().readings(), thorough=True), Reconcile()]
+
+    def _history(self, *, observed: bool = False) -> History:
+        from specharness.forensics.history import read_history
+
+        connection = self._connection
+        history = read_history(connection.store("read"), self.id)
+        live = observed and not history.damage and self._is_here(history.view(1))
+        if live and self.status().seq != len(history.records):
+            return read_history(connection.store("read"), self.id)
+        return history
 
     def _observed_status(self, journal: Journal) -> Status:
         view, cache = journal.view, self._connection.stat_cache(self.id)
@@ -94,10 +198,13 @@ class Run:
             scan = self._observer(view).scan(stat_cache.load(cache))
             readings = scan.readings()
             stat_cache.save(cache, scan.tree.files)
-            return [Observe(readings), Reconcile()]
+            commands: list[Command] = [Observe(readings), Reconcile()]
+            if not any(decide(view, command) for command in commands):
+                return []
+            journal.store = self._connection.store("write")
+            return commands
 
         if self._is_here(view) and not view.summary.closed:
-            journal.store = self._connection.store("write")
             journal.transact(observe)
         with view.atomic():
             return status_of(view)
@@ -130,3 +237,10 @@ class Run:
 
     def _observer(self, view: View) -> Observer:
         return Observer(self._workspace(view), view.obligations(), self._connection.home.secret)
+
+
+def named_run(connection: Connection, id: str) -> Run:
+    store = connection.store("read")
+    if not id.isprintable() or store.last(id) is None:
+        raise RunError(f"the ledger has no run '{id}'{suggestion(id, map(str, store.runs()))}")
+    return Run(connection, id)

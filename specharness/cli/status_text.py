@@ -7,6 +7,8 @@ from specharness.ledger.audit import SignedCompletion
 from specharness.ledger.values import listed
 from specharness.status import ObligationStatus, Status
 
+ADVISORY_ROWS = 5
+
 
 def print_status(status: Status, as_json: bool, *, outputs: bool = False) -> None:
     """With `outputs`, the end of what each unsatisfied validator printed comes first."""
@@ -16,19 +18,26 @@ def print_status(status: Status, as_json: bool, *, outputs: bool = False) -> Non
     for obligation in status.unmet if outputs else ():
         if obligation.output:
             say(f"Output of {obligation.id}:", indent(obligation.output, "    "), "")
-    rows = [_row(obligation) for obligation in status.obligations]
+    enforced = [o for o in status.obligations if o.disposition in ("hard", "guard")]
+    others = [o for o in status.obligations if o.disposition not in ("hard", "guard")]
+    # A check that was demoted says more than a requirement that never had one.
+    others.sort(key=lambda obligation: obligation.check == "none")
+    rows = [_row(obligation) for obligation in enforced + others[:ADVISORY_ROWS]]
     header = ("State", "Obligation", "Requirement", "Source", "Why", "What to do")
     shown = 6 if any(row[5] for row in rows) else 5 if any(row[4] for row in rows) else 4
     print_table(header[:shown], [row[:shown] for row in rows])
+    if hidden := len(others[ADVISORY_ROWS:]):
+        say(f"and {hidden} more that never block; `status --json` lists them all")
     say("", *_verdict(status))
 
 
 def completion_lines(completion: SignedCompletion) -> list[str]:
     signer = completion.signed_by
+    named = f", named {one_line(signer.name)} (a claim)" if signer.name else ""
     lines = [
         f"Signed: run {completion.run}, event {completion.seq}, at {completion.at}",
         f"  asked for by  {one_line(completion.requested_by)} (a claim)",
-        f"  signed by     {signer.key} (proof), named {one_line(signer.name)} (a claim)",
+        f"  signed by     {signer.key} (proof){named}",
         f"  trust         {completion.trust}",
     ]
     if completion.not_proven:
@@ -38,6 +47,14 @@ def completion_lines(completion: SignedCompletion) -> list[str]:
     return lines + [
         f"  amended       at event {a.seq} by {one_line(a.actor)}: {one_line(a.reason)}"
         for a in completion.amendments
+    ]
+
+
+def evidence_lines(completion: SignedCompletion) -> list[str]:
+    return [
+        f"  evidence      {one_line(s.id)}: event {s.seq}, from {one_line(s.provider)}, "
+        f"by {one_line(s.validator)}"
+        for s in completion.obligations
     ]
 
 

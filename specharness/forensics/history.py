@@ -1,0 +1,56 @@
+"""A run's verified events, and the run as it was at any of them."""
+
+from typing import NamedTuple
+
+from specharness.ledger.errors import DamageError, InputError
+from specharness.ledger.events import AUTHORITY, Invalidation, Record
+from specharness.ledger.evolve import evolve
+from specharness.ledger.memory_view import MemoryView
+from specharness.ledger.replay import replay
+from specharness.ledger.rules.freshness import reconcile
+from specharness.ledger.store import Store
+
+
+class History(NamedTuple):
+    """`records` are those that are proven: all of the run, or what comes before its `damage`."""
+
+    run: str
+    records: list[Record]
+    damage: DamageError | None
+
+    def until(self, seq: int | None = None) -> list[Record]:
+        """The records up to an event, or all. Damage on the way there is raised."""
+        last = len(self.records)
+        if self.damage and (seq is None or seq > last):
+            raise self.damage
+        if seq is not None and not 1 <= seq <= last:
+            raise InputError(f"run {self.run} has no event {seq}; its events are 1 to {last}")
+        return self.records[:seq]
+
+    def view(self, seq: int | None = None) -> MemoryView:
+        """Evidence is stale from the event that observes a change, ahead of its invalidation."""
+        view, records = MemoryView(self.run), self.until(seq)
+        for record in records:
+            evolve(view, record)
+        lapsed = {invalidation.obligation for invalidation in reconcile(view)}
+        for record in self.records[view.seq :]:
+            if not lapsed:
+                break
+            if isinstance(record.event, Invalidation) and record.event.obligation in lapsed:
+                lapsed.remove(record.event.obligation)
+                evolve(view, record)
+        view.advance(records[-1])
+        return view
+
+
+def read_history(store: Store, run: str) -> History:
+    records: list[Record] = []
+    proven, unsigned = 0, False
+    try:
+        for record in replay(MemoryView(run), store.read(run)):
+            records.append(record)
+            unsigned = (unsigned or type(record.event) in AUTHORITY) and not record.signer
+            proven = proven if unsigned else record.seq
+    except DamageError as damage:
+        return History(run, records[:proven], damage)
+    return History(run, records, None)
