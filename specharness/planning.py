@@ -22,7 +22,8 @@ from specharness.ledger.locations import is_url
 from specharness.ledger.memory_view import MemoryView
 from specharness.ledger.plan import Plan
 from specharness.ledger.rules import planning
-from specharness.ledger.view import View
+from specharness.ledger.view import Summary, View
+from specharness.probing import Prober
 from specharness.workspace.observer import Observer
 from specharness.workspace.paths import beneath, name_of, spelled, unspelled
 from specharness.workspace.site import WorkspaceSite
@@ -56,7 +57,9 @@ def start(
     files, chosen = _read(specs, root, compiler)
     _refuse_state_inside(connection, root)
     workspace = freeze(root, maps)
-    compiled = _compiled(chosen, files, workspace, MemoryView(""))
+    unstarted = MemoryView("")
+    unstarted.summary = Summary(policy=policy)
+    compiled = _compiled(chosen, files, workspace, unstarted, connection)
     store = connection.store("create")
     home.create()
     workspace = replace(workspace, machine=home.machine)
@@ -71,10 +74,15 @@ def start(
 
 
 def amendment(
-    view: View, workspace: Workspace, specs: Iterable[StrPath], reason: str, compiler: Compiler
+    view: View,
+    workspace: Workspace,
+    specs: Iterable[StrPath],
+    reason: str,
+    compiler: Compiler,
+    connection: Connection | None = None,
 ) -> Amendment:
     files, chosen = _read(specs, workspace.root, compiler)
-    return Amendment(*_compiled(chosen, files, workspace, view), reason)
+    return Amendment(*_compiled(chosen, files, workspace, view, connection or Connection()), reason)
 
 
 def _read(
@@ -106,9 +114,17 @@ def _site(workspace: Workspace, view: View) -> WorkspaceSite:
 
 
 def _compiled(
-    compiler: Compiler | SavedPlan, files: list[SpecFile], workspace: Workspace, view: View
+    compiler: Compiler | SavedPlan,
+    files: list[SpecFile],
+    workspace: Workspace,
+    view: View,
+    connection: Connection,
 ) -> Compiled:
-    compiled = compiler.compile(files, _site(workspace, view))
+    plan, qualifications = compiler.compile(files, _site(workspace, view))
+    drafted = MemoryView(view.run)
+    drafted.summary = view.summary
+    drafted.set_plan(plan)
+    compiled = Compiled(plan, Prober(connection, workspace, drafted).on_fixtures(qualifications))
     if problem := planning.objection(*compiled):
         raise InputError(problem)
     return compiled
