@@ -4,6 +4,7 @@ import os
 import select
 import shutil
 import subprocess
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import cache
@@ -23,6 +24,7 @@ T = TypeVar("T")
 TRIES = 3
 """Setting up fails if a path goes away between our look at it and its mount."""
 
+_SCOPE = (sys.executable, "-I", "-S", os.path.join(os.path.dirname(__file__), "scope.py"))
 _ALWAYS = ("--unshare-pid", "--unshare-ipc", "--die-with-parent", "--new-session")
 _AS_USER = ("--unshare-user", "--cap-drop", "ALL")
 # Root keeps what it needs to work on other users' files. None of these gets past a mount.
@@ -110,7 +112,7 @@ def _probed(program: str, home: str) -> Bubblewrap | str:
     layout = Layout(protected=(os.path.realpath("/usr"),))
     for identity in (_AS_USER,) if os.geteuid() else (_AS_ROOT, _AS_USER):
         for overlays in (True, False):
-            way = Bubblewrap((program, *_ALWAYS, *identity), overlays)
+            way = Bubblewrap((*_SCOPE, program, *_ALWAYS, *identity), overlays)
             try:
                 done, ran = way.run(layout, ["/bin/sh", "-c", ""], "/", {"HOME": home}, attempt)
             except (OSError, subprocess.TimeoutExpired) as error:

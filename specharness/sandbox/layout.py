@@ -8,6 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from specharness.actions.off_limits import HOOK_SETTINGS
 from specharness.compiler import resources
 from specharness.ledger.events import Workspace
 from specharness.ledger.view import View
@@ -17,14 +18,6 @@ from specharness.workspace.patterns import ANY_DEPTH, alternatives
 MAX_PROTECTED = 400
 """Each takes a mount and a file descriptor. Paths past this many are validated, not mediated."""
 
-HOOK_SETTINGS = (
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".codex/hooks.json",
-    ".codex/config.toml",
-    ".gemini/settings.json",
-    ".openhands/hooks.json",
-)
 _RUN_BY_GIT = ("hooks", "config", "config.worktree")
 _OPEN_TASK = re.compile(rb"^[\s>]*(?:[-*+]|\d+[.)])\s+\[ \]", re.MULTILINE)
 

@@ -1,7 +1,7 @@
 """The agent's end of the socket. A hook starts it for every tool call, so it imports no more.
 
-A request is a line of words and a body. An answer is a line with the exit status and the length of
-the standard output, that output, and the standard error.
+A request is a line of words, parted by NUL, and a body. An answer is a line with the exit status
+and the length of the standard output, that output, and the standard error.
 """
 
 import _socket
@@ -45,7 +45,7 @@ def relay_hook(arguments: list[str]) -> None:
     """Have the supervisor answer this hook, and exit. Returns only if there is no supervisor."""
     if not (address := supervisor_address()) or "--help" in arguments or "-h" in arguments:
         return
-    words = os.fsencode(" ".join(["hook", *arguments]).replace("\n", " "))
+    words = os.fsencode("\0".join(["hook", *arguments]).replace("\n", " "))
     status, output, errors = ask(address, words + b"\n" + sys.stdin.buffer.read())
     for stream, text in ((sys.stdout, output), (sys.stderr, errors)):
         stream.buffer.write(text)
