@@ -42,7 +42,19 @@ TABLES: dict[str, tuple[dict[str, type], int]] = {
         },
         1,
     ),
-    "trace": ({"seq": int, "type": str, "at": str, "actor": str, "obligation": str}, 1),
+    "trace": (
+        {
+            "seq": int,
+            "type": str,
+            "at": str,
+            "actor": str,
+            "obligation": str,
+            "outcome": str,
+            "detail": str,
+            "seconds": float,
+        },
+        1,
+    ),
 }
 
 

@@ -8,13 +8,20 @@ from typing import Any
 import msgspec
 from msgspec.json import decode
 
-from specharness.ledger.events import Completion, Record
+from specharness.ledger.events import Authorization, Completion, Event, Record
 from specharness.ledger.plan import Obligation, Plan
 from specharness.ledger.view import Resource, Standing, Summary
 from specharness.projections.schema import TABLES
 
 UNUSABLE = (sqlite3.DatabaseError, msgspec.DecodeError)
 """What a corrupt or edited file raises."""
+
+_GIST = (
+    ("obligation",),
+    ("result", "phase"),
+    ("message", "cause", "reason", "detail"),
+    ("seconds",),
+)
 
 
 class ProjectedView:
@@ -123,8 +130,8 @@ class ProjectedView:
         self._put("completions", [(record.seq, record.at, *who, record.event.trust, _json(record))])
 
     def advance(self, record: Record) -> None:
-        obligation = getattr(record.event, "obligation", None)
-        self._put("trace", [(record.seq, record.type, record.at, record.actor, obligation)])
+        place = (record.seq, record.type, record.at, record.actor)
+        self._put("trace", [(*place, *_gist(record.event))])
         self.seq, self.hash = record.seq, record.hash
 
     def _obligations(self, rest: str, *values: object) -> list[Obligation]:
@@ -152,6 +159,16 @@ class ProjectedView:
 def _obligation_row(o: Obligation, position: int) -> tuple[object, ...]:
     place = (o.source.file, o.source.line, o.source.text)
     return (o.id, position, o.disposition, o.check, *place, o.guard is not None, _json(o))
+
+
+def _gist(event: Event) -> tuple[object, ...]:
+    """What the trace says of an event: its obligation, outcome, detail and seconds."""
+    if isinstance(event, Authorization):
+        return None, event.decision, event.action.summary, None
+    return tuple(
+        next((getattr(event, name) for name in names if hasattr(event, name)), None)
+        for names in _GIST
+    )
 
 
 def _json(value: object) -> str:

@@ -6,7 +6,19 @@ because a hook starts a process for every tool call.
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from specharness.compiler.check import Verdict as Verdict
     from specharness.compiler.pipeline import Compiler as Compiler
+    from specharness.embedding.agent import Agent as Agent
+    from specharness.embedding.batch import Batch as Batch
+    from specharness.embedding.ledger import Ledger as Ledger
+    from specharness.embedding.requirement import Requirement as Requirement
+    from specharness.embedding.rule import Rule as Rule
+    from specharness.embedding.run import EmbeddedRun as EmbeddedRun
+    from specharness.embedding.validator import Case as Case
+    from specharness.embedding.validator import Validator as Validator
+    from specharness.forensics.difference import Difference as Difference
+    from specharness.forensics.stats import Stats as Stats
+    from specharness.forensics.why import Explanation as Explanation
     from specharness.harness import Harness as Harness
     from specharness.ledger.actions import Policy as Policy
     from specharness.ledger.audit import Audit as Audit
@@ -16,24 +28,44 @@ if TYPE_CHECKING:
     from specharness.ledger.errors import LedgerError as LedgerError
     from specharness.ledger.errors import RunError as RunError
     from specharness.ledger.errors import SpecHarnessError as SpecHarnessError
+    from specharness.ledger.events import Authorization as Authorization
     from specharness.ledger.events import Record as Record
     from specharness.ledger.plan import Obligation as Obligation
     from specharness.ledger.plan import Plan as Plan
     from specharness.ledger.plan import Source as Source
     from specharness.planning import compile as compile
+    from specharness.proof.attestation import Submission as Submission
+    from specharness.proof.attestation import attest as attest
+    from specharness.proof.receipt import Receipt as Receipt
+    from specharness.proof.verification import Verification as Verification
+    from specharness.proof.verification import verify as verify
     from specharness.run import Run as Run
     from specharness.status import ObligationStatus as ObligationStatus
     from specharness.status import Status as Status
 
 _EXPORTS = {
+    "compiler.check": ["Verdict"],
     "compiler.pipeline": ["Compiler"],
+    "embedding.agent": ["Agent"],
+    "embedding.batch": ["Batch"],
+    "embedding.ledger": ["Ledger"],
+    "embedding.requirement": ["Requirement"],
+    "embedding.rule": ["Rule"],
+    "embedding.run": ["EmbeddedRun"],
+    "embedding.validator": ["Case", "Validator"],
+    "forensics.difference": ["Difference"],
+    "forensics.stats": ["Stats"],
+    "forensics.why": ["Explanation"],
     "harness": ["Harness"],
     "ledger.actions": ["Policy"],
     "ledger.audit": ["Audit", "SignedCompletion"],
     "ledger.errors": ["DamageError", "InputError", "LedgerError", "RunError", "SpecHarnessError"],
-    "ledger.events": ["Record"],
+    "ledger.events": ["Authorization", "Record"],
     "ledger.plan": ["Obligation", "Plan", "Source"],
     "planning": ["compile"],
+    "proof.attestation": ["Submission", "attest"],
+    "proof.receipt": ["Receipt"],
+    "proof.verification": ["Verification", "verify"],
     "run": ["Run"],
     "status": ["ObligationStatus", "Status"],
 }

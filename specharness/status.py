@@ -76,7 +76,11 @@ def _described(view: View, obligation: Obligation) -> ObligationStatus:
         repair = f"Satisfy {listed(waiting)} first."
     elif LOCAL not in obligation.providers:
         names = listed([provider.name for provider in obligation.providers])
-        reason, repair = reason or "no evidence yet", repair or f"Get evidence from {names}."
+        approval = obligation.check == "approval"
+        how = "run `specharness approve" if approval else "answer `specharness request"
+        command = f"Have {names} {how} {shlex.quote(obligation.id)}`."
+        reason = reason or "no evidence yet"
+        repair = repair or (command if view.summary.workspace else f"Get evidence from {names}.")
     else:
         reason = reason or "not checked yet"
         command = f"Run `specharness check {shlex.quote(obligation.id)}`."

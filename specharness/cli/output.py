@@ -48,7 +48,9 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
     cells = [[inert(cell) for cell in row] for row in rows]
     if not sys.stdout.isatty():
         flat = [[" ".join(cell.split()) for cell in row] for row in [header, *cells]]
-        widths = [min(max(map(len, column)), 48) for column in zip(*flat, strict=True)]
+        # One long message may overflow its row, so that it does not pad all the others.
+        lengths = ([len(cell) for cell in column] for column in zip(*flat, strict=True))
+        widths = [max((n for n in column if n <= 120), default=0) for column in lengths]
         for row in flat:
             print("  ".join(map(str.ljust, row, widths)).rstrip())
         return

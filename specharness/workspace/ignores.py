@@ -13,7 +13,7 @@ _ALWAYS = frozenset(
     """
     .git .hg .svn .DS_Store .venv node_modules __pycache__
     .pytest_cache .mypy_cache .ruff_cache .hypothesis .import_linter_cache .tox .nox .eslintcache
-    .coverage coverage.xml coverage.json htmlcov .nyc_output lcov.info
+    .benchmarks .coverage coverage.xml coverage.json htmlcov .nyc_output lcov.info
     """.split()  # noqa: SIM905
 )
 _IN_COVERAGE = frozenset(
