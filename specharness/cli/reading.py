@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from functools import wraps
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -19,6 +19,7 @@ from specharness.ledger.events import Record, Start
 from specharness.ledger.store import Store
 from specharness.ledger.values import listed
 from specharness.run import Run, named_run
+from specharness.supervisor.client import supervisor_address
 
 MAX_LISTED = 20
 
@@ -39,6 +40,10 @@ def with_recorded_run(callback: Callback) -> Callback:
 
 def recorded_run(connection: Connection, id: str | None, *, live: bool = False) -> Run:
     """A `live` answer is taken for this folder's, so no other folder here may give it."""
+    if address := supervisor_address():
+        from specharness.supervisor.remote import RemoteRun
+
+        return cast(Run, RemoteRun(address, id))
     if id is not None:
         return named_run(connection, id)
     if found := nearest(connection, "."):
