@@ -1,5 +1,6 @@
 """Whether a proposed action may run, and which failures it sets out to repair."""
 
+import shlex
 from collections.abc import Iterator
 
 from specharness.ledger.actions import Action, Decision, Guard, Write
@@ -54,8 +55,8 @@ def _block(view: View, obligation: Obligation, action: Action) -> str:
     if write := next(_violations(view, obligation, guard, action), None):
         what = f"Writing {write.target}"
         repair = (
-            "Leave it as it is. If it has changed already, run `specharness check "
-            f"{obligation.id}`; after that it may be put back."
+            "Leave it as it is. If it has changed already, it may be put back once "
+            "`specharness check` has seen that."
         )
     elif what := _match(guard, action):
         repair = _what_to_await(view, guard, action) if guard.until else "Do the work without it."
@@ -93,10 +94,8 @@ def _match(guard: Guard, action: Action) -> str:
 def _what_to_await(view: View, guard: Guard, action: Action) -> str:
     """Nothing if the prerequisites hold now, and the action does not itself undo them first."""
     if waiting := [id for id in guard.until if view.standing(id).state != "satisfied"]:
-        return (
-            f"Satisfy {', '.join(waiting)} first: "
-            f"`specharness check {' '.join(waiting)}` must pass, in a call of its own."
-        )
+        how = f": `specharness check {shlex.join(waiting)}` must pass, in a call of its own"
+        return f"Satisfy {', '.join(waiting)} first{how if view.summary.workspace else ''}."
     matched = (n for n, command in enumerate(action.commands) if is_command(guard.command, command))
     last = max(matched, default=-1)
     for obligation in _with_needs(view, list(guard.until)):

@@ -15,7 +15,6 @@ from specharness.actions.writers import WRITERS
 if TYPE_CHECKING:
     from specharness.actions.shell import Shell
 
-MAX_COMMANDS = 10_000
 _SHELLS = frozenset({"sh", "bash", "dash", "zsh", "ksh", "ash"})
 _CODE_OPTIONS = {
     "python": ("-c",),
@@ -25,10 +24,6 @@ _CODE_OPTIONS = {
     "php": ("-r",),
 }
 _XARGS_VALUED = frozenset({"-I", "-n", "-P", "-d", "-L", "-a", "-s", "-E", "--max-args"})
-
-
-class TooLongError(Exception):
-    """A line runs more commands than are followed."""
 
 
 class Invocation(NamedTuple):
@@ -56,8 +51,7 @@ class Invocation(NamedTuple):
 def invoke(call: Invocation, shell: Shell) -> str:
     """Note the command's effects, and return what it would print, or `UNKNOWN`."""
     words, place, effects = call.words, call.place, call.place.effects
-    if len(effects.commands) >= MAX_COMMANDS:
-        raise TooLongError
+    effects.step()
     effects.commands.append(tuple(words))
     name, rest = os.path.basename(words[0]), words[1:]
     name = "python" if name.rstrip("0123456789.") in ("python", "pypy") else name

@@ -1,6 +1,7 @@
 """What a tool call would do, as far as that can be told before it runs."""
 
 import os
+import re
 from collections.abc import Container, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -8,10 +9,20 @@ UNKNOWN = "\ufffd"
 """Stands in a word for a part that only the running shell would know."""
 
 MAX_ENTRIES = 20_000
+MAX_STEPS = 20_000
 _BULKY = frozenset({".git", ".venv", "node_modules"})
 
 Edits = tuple[tuple[str | None, str], ...]
 """Pairs of old and new text. An old text of None is the whole file."""
+
+
+class TooLongError(Exception):
+    """A line takes more steps, or makes longer words, than are followed."""
+
+
+def nameable(word: str) -> str:
+    """JSON can spell characters that no file name has."""
+    return word if word.isprintable() else re.sub("[\0\ud800-\udc7f\udd00-\udfff]", UNKNOWN, word)
 
 
 class Touch(NamedTuple):
@@ -34,6 +45,12 @@ class Effects:
         self.commands: list[tuple[str, ...]] = []
         self.named: list[tuple[str, str]] = []
         self.unclear = ""
+        self._steps = 0
+
+    def step(self) -> None:
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            raise TooLongError
 
     def doubt(self, reason: str) -> None:
         self.unclear = self.unclear or reason
@@ -47,7 +64,7 @@ class Place:
         self.folder = folder
 
     def path(self, word: str) -> str:
-        word = word.replace("\0", UNKNOWN)
+        word = nameable(word)
         return word if word.startswith(UNKNOWN) else os.path.join(self.folder, word)
 
     def within(self, word: str) -> "Place":

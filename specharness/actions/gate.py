@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from specharness.actions import off_limits
@@ -86,12 +86,12 @@ def _observed(
 def _action(effects: Effects, view: View, workspace: Workspace, connection: Connection) -> Action:
     guards = [obligation.guard for obligation in view.guarded() if obligation.guard]
     objection = off_limits.objection(effects, view.summary, connection)
-    kept = [
-        number
+    kept = {
+        number: tuple(map(_cut, command if guarded else command[:_KEPT]))
         for number, command in enumerate(effects.commands)
-        if _is_guarded(effects, command, guards) or number < _KEPT
-    ]
-    commands = tuple(_abridged(effects.commands[number]) for number in kept)
+        if (guarded := _is_guarded(effects, command, guards)) or number < _KEPT
+    }
+    commands = tuple(kept.values())
     action = Action(effects.tool, _cut(effects.summary), commands=commands)
     return Action(
         tool=_cut(effects.tool),
@@ -118,7 +118,7 @@ def _writes(
     workspace: Workspace,
     guards: list[Guard],
     needed: list[Obligation],
-    kept: list[int],
+    kept: Collection[int],
 ) -> tuple[Write, ...]:
     if not effects.touches:
         return ()
@@ -151,11 +151,6 @@ def _arguments(effects: Effects, guards: list[Guard]) -> dict[str, Any]:
             if value is not None:
                 found[name] = value
     return found
-
-
-def _abridged(command: Sequence[str]) -> tuple[str, ...]:
-    options = dict.fromkeys(word for word in command[_KEPT:] if word.startswith("-"))
-    return tuple(map(_cut, (*command[:_KEPT], *options)))
 
 
 def _cut(text: str) -> str:

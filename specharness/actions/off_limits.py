@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from specharness.actions.effects import UNKNOWN, Arguments, Edits, Effects, Touch
+from specharness.actions.effects import UNKNOWN, Arguments, Edits, Effects, Touch, nameable
 from specharness.actions.matching import spellings
 from specharness.connection import Connection
 from specharness.ledger.locations import is_url
@@ -41,7 +41,7 @@ def _objections(effects: Effects, summary: Summary, connection: Connection) -> I
     for program, *words in effects.commands:
         if os.path.basename(program) == "specharness":
             verb = "".join(Arguments(words, leading=True).operands[:1])
-            if verb in OPERATOR_COMMANDS and words[-1] not in ("-h", "--help"):
+            if verb in OPERATOR_COMMANDS and words[1:] not in (["-h"], ["--help"]):
                 yield f"`specharness {verb}` is the operator's command, and is off limits. {_ASK}"
             elif UNKNOWN in verb:
                 effects.doubt("which specharness command it runs is known only when it runs")
@@ -49,8 +49,8 @@ def _objections(effects: Effects, summary: Summary, connection: Connection) -> I
     if not is_url(connection.ledger):
         state += [connection.ledger + end for end in ("", "-wal", "-shm", "-journal", ".lock")]
     for folder, word in dict.fromkeys(effects.named):
-        if len(word) < 4096 and "\0" not in word:
-            path = os.path.join(folder, word.rpartition("=")[2])
+        if len(word) < 4096:
+            path = os.path.join(folder, nameable(word.rpartition("=")[2]))
             if path.startswith("/") and _within(os.path.realpath(path), state):
                 yield _state_objection(word)
     if effects.touches:

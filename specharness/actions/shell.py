@@ -9,12 +9,13 @@ from collections.abc import Sequence
 import tree_sitter_bash
 from tree_sitter import Language, Node, Parser
 
-from specharness.actions.commands import Invocation, TooLongError, invoke
-from specharness.actions.effects import UNKNOWN, Effects, Place
+from specharness.actions.commands import Invocation, invoke
+from specharness.actions.effects import UNKNOWN, Effects, Place, TooLongError
 from specharness.actions.words import Expander, text
 
 _BASH = Language(tree_sitter_bash.language())
 _MAX_ROUNDS = 200
+_MAX_VALUE = 1 << 20
 _PRIVATE = frozenset({"subshell", "command_substitution", "process_substitution"})
 
 
@@ -58,7 +59,8 @@ class Shell:
 
     def _visit(self, node: Node, stdin: str = UNKNOWN, redirects: Sequence[Node] = ()) -> str:
         """The grammar hangs the last command's `redirects` on its whole list or pipeline."""
-        children = [child for child in node.named_children if child.type != "comment"]
+        self.place.effects.step()
+        children = _parts(node)
         match node.type:
             case "redirected_statement" if body := node.child_by_field_name("body"):
                 return self._visit(body, stdin, [*(c for c in children if c != body), *redirects])
@@ -101,6 +103,8 @@ class Shell:
             known = self._expander.value(value) if value else ""
             appends = any(child.type == "+=" for child in node.children)
             before = self.variables.get(text(name), UNKNOWN) if appends else ""
+            if len(before) + len(known) > _MAX_VALUE:
+                raise TooLongError
             self.variables[text(name)] = before + known
 
     def _loop(self, node: Node) -> str:
@@ -177,6 +181,15 @@ class Shell:
         if (body := next(bodies, None)) is None:
             return ""
         return self._expander.value(body) if next(starts, "").isidentifier() else text(body)
+
+
+def _parts(node: Node) -> list[Node]:
+    """A long list nests to the left, more deeply than it could be followed by recursion."""
+    parts, tail = node.named_children, list[Node]()
+    while node.type == "list" and parts and parts[0].type == "list":
+        tail += reversed(parts[1:])
+        parts = parts[0].named_children
+    return [part for part in (*parts, *reversed(tail)) if part.type != "comment"]
 
 
 def _adjoins(left: Node, right: Node) -> bool:

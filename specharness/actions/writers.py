@@ -125,7 +125,7 @@ def _substitutions(script: str) -> Edits:
     edits = []
     for command in filter(None, map(str.strip, re.split(r"[;\n]", script))):
         found = re.fullmatch(r"(?:[\d,$]+|/[^/]*/)?\s*s([/|#])\^?(.*?)\1(.*?)\1g?", command)
-        if not found:
+        if not found or re.search(r"(?<!\\)[*\[+?{]", found[2]):
             return ()
         edits.append((found[2].replace("\\", ""), found[3].replace("\\", "")))
     return tuple(edits)

@@ -8,6 +8,7 @@ import os
 from collections.abc import Callable
 from typing import Any
 
+from specharness.actions.effects import Effects, Place, nameable
 from specharness.connection import Connection
 from specharness.finding import nearest
 from specharness.hosts.answers import Answer, failed, permit, refuse
@@ -80,8 +81,7 @@ def _decoded(payload: bytes) -> dict[str, Any]:
 
 def _folder(fields: dict[str, Any]) -> str | None:
     folder = fields.get("cwd") or fields.get("working_dir")
-    usable = isinstance(folder, str) and folder.startswith("/") and "\0" not in folder
-    return folder if usable else None
+    return nameable(folder) if isinstance(folder, str) and folder.startswith("/") else None
 
 
 class _Hook:
@@ -168,7 +168,6 @@ class _Hook:
 
     def _settings_changed(self) -> Answer:
         """Claude Code reloads its settings at once. A refusal keeps the old ones in force."""
-        from specharness.actions.effects import Effects, Place
         from specharness.actions.gate import authorize
         from specharness.hosts.settings import is_active
 

@@ -32,7 +32,7 @@ def effects_of(payload: dict[str, Any], folder: str, variables: dict[str, str]) 
     effects = Effects(tool, " ".join(files), given)
     place = Place(effects, folder)
     places = _texts(given, (*_FILES, *_SOURCES, *_TARGETS, "dir_path"))
-    effects.named += [(folder, os.path.expanduser(path)) for path in places if "\0" not in path]
+    effects.named += [(folder, _at_home(path, variables)) for path in places]
     if tool in _SHELLS:
         _shell(place, given, variables)
     elif tool == "apply_patch":
@@ -42,9 +42,7 @@ def effects_of(payload: dict[str, Any], folder: str, variables: dict[str, str]) 
         effects.summary = " ".join(os.path.relpath(t.path, folder) for t in effects.touches)
     elif tool in _EDITORS:
         if given.get("command") != "view":
-            path = _required(given, _FILES)
-            at_home = variables["HOME"] + path[1:] if path.startswith("~/") else path
-            place.write(at_home, _edits(given))
+            place.write(_at_home(_required(given, _FILES), variables), _edits(given))
     elif tool.startswith("mcp_") and given.keys().isdisjoint({"repo", "repository", "bucket"}):
         _by_name(place, tool, given, variables)
     return effects
@@ -81,6 +79,10 @@ def _by_name(place: Place, tool: str, given: dict[str, Any], variables: dict[str
         place.write(path, _edits(given))
     for path in _texts(given, _TARGETS) if verbs & {"copy", *_REMOVING} else ():
         place.write(path)
+
+
+def _at_home(path: str, variables: dict[str, str]) -> str:
+    return variables["HOME"] + path[1:] if path.startswith("~/") else path
 
 
 def _edits(given: dict[str, Any]) -> Edits:

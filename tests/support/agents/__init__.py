@@ -1,0 +1,1 @@
+"""Real coding agents at pinned versions, driven offline by a scripted model."""
