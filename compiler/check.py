@@ -97,6 +97,10 @@ class Check(Value, frozen=True):
     def guard(self) -> Guard | None:
         return None
 
+    def among(self, peers: Mapping[str, "Check"]) -> "Check":
+        """What it becomes beside the spec's other written checks, which are given by id."""
+        return self
+
     def literals(self) -> Iterable[str | float] | None:
         """What a spec must say, beside its paths, for this check to be inferred from it.
 

@@ -1,6 +1,6 @@
 """Specs in, a plan out: cut, draft, ground, qualify, and give each unit its disposition."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from specharness.compiler import blocks
@@ -89,10 +89,19 @@ def _written(documents: Sequence[Document], trials: "_Trials", starting: bool) -
     written = [draft for document in documents for draft in blocks.drafts(document.pieces, named)]
     if problem := structural_objection([draft.obligation() for draft in written]):
         raise InputError(problem)
+    peers = {draft.id: draft.check for draft in written}
+    written = [_among(draft, peers) for draft in written]
     for draft in written:
         if problem := trials.shortfall(draft.check, here=starting and LOCAL in draft.providers):
             raise InputError(f"{draft.place}: '{draft.id}' cannot be enforced: {problem}")
     return written
+
+
+def _among(draft: Draft, peers: Mapping[str, Check]) -> Draft:
+    try:
+        return draft._replace(check=draft.check.among(peers))
+    except ValueError as error:
+        raise InputError(f"{draft.place}: '{draft.id}': {error}") from error
 
 
 class _Trials:
