@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
+# Tests and benchmarks start many processes, which should not each compile the source.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint bench faults
 

@@ -1,5 +1,6 @@
 """Find the command, run it, and turn any error into a message and an exit status."""
 
+import gc
 import io
 import os
 import pkgutil
@@ -41,6 +42,7 @@ def specharness() -> None:
 
 def main() -> NoReturn:
     """A command returns its exit status, or nothing for 0."""
+    gc.set_threshold(200_000)  # A scan or a replay makes many small objects, and no cycles.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

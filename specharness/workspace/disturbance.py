@@ -4,9 +4,9 @@ import os
 
 from specharness.ledger.plan import Obligation
 from specharness.ledger.rules.freshness import difference
+from specharness.workspace.listing import LISTED, Listing
 from specharness.workspace.observer import Scan
 from specharness.workspace.paths import unspelled
-from specharness.workspace.tree import Listing
 
 
 def disturbed(obligation: Obligation, before: Scan, after: Scan) -> list[str]:
@@ -15,11 +15,12 @@ def disturbed(obligation: Obligation, before: Scan, after: Scan) -> list[str]:
     old, new = before.members(watched), after.members(watched)
     names = set(difference(old, new))
     old_stamps, new_stamps = before.tree.files.stamps, after.tree.files.stamps
-    restamped = {path for path, stamp in new_stamps.items() if old_stamps.get(path, stamp) != stamp}
+    keys = {key for key, stamp in new_stamps.items() if old_stamps.get(key, stamp) != stamp}
+    restamped = {key.rstrip("\0") for key in keys if key.endswith(LISTED)}
     folders = {folder: listing for (folder, _), listing in after.tree.listings.items()}
     own = before.produced(obligation.outputs) | after.produced(obligation.outputs)
-    for path in restamped - folders.keys():
-        if (name := after.tree.name(path.rstrip("\0"))) in new:
+    for key in keys:
+        if not key.endswith(LISTED) and (name := after.tree.name(key.rstrip("\0"))) in new:
             names.add(name)
     root = after.tree.root
     holding = {os.path.dirname(os.path.join(root, unspelled(name))) for name in new}
@@ -32,14 +33,13 @@ def disturbed(obligation: Obligation, before: Scan, after: Scan) -> list[str]:
 
 def _explained(earlier: Listing, now: Listing, since: int) -> bool:
     """Whether an entry accounts for a folder's new stamp. If none does, one came and went."""
-    entries = now.visible + now.hidden
-    if {entry.name for entry in earlier.visible + earlier.hidden} != {e.name for e in entries}:
+    if set(earlier.names) != set(now.names):
         return True
-    return any(_ctime(entry) >= since for entry in entries)
+    return any(_ctime(path) >= since for path in now.paths(now.names))
 
 
-def _ctime(entry: os.DirEntry[str]) -> int:
+def _ctime(path: str) -> int:
     try:
-        return entry.stat(follow_symlinks=False).st_ctime_ns
+        return os.lstat(path).st_ctime_ns
     except OSError:
         return 0

@@ -3,6 +3,8 @@
 import os
 import stat
 import time
+from collections.abc import Callable
+from operator import attrgetter, itemgetter
 
 from blake3 import blake3
 
@@ -13,6 +15,10 @@ FOLDER = "dir"
 _CHUNK = 8 << 20
 _CLOCK_TICK = 20_000_000
 _COARSE_CLOCK_TICK = 2_000_000_000
+_stamp: Callable[[os.stat_result], tuple[int, int, int, int]] = attrgetter(
+    "st_size", "st_ino", "st_mtime_ns", "st_ctime_ns"
+)
+_kept_stamp = itemgetter(0, 1, 2, 3)
 
 
 class Files:
@@ -29,7 +35,7 @@ class Files:
         mode = status.st_mode
         if not stat.S_ISREG(mode):
             return FOLDER if stat.S_ISDIR(mode) else f"special:{stat.filemode(mode)[0]}"
-        stamp = (status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
+        stamp = _stamp(status)
         known = self.stamps.get(path) or self._known.get(path)
         if known is None or known[:4] != stamp:
             self.reads += 1
@@ -37,9 +43,31 @@ class Files:
         self.stamps[path] = known
         return known[4]
 
-    def touch(self, path: str, status: os.stat_result) -> None:
-        """Keep the stamp of a link or folder, by which a change that was undone is seen."""
-        self.stamps[path] = (-1, status.st_ino, status.st_mtime_ns, status.st_ctime_ns, "")
+    def versions(self, paths: list[str]) -> list[str]:
+        """The same for many files that were listed as regular. Nothing, if one no longer is."""
+        try:
+            statuses = list(map(os.lstat, paths))
+        except OSError:
+            return []
+        known = [found for found in map(self._known.get, paths) if found]
+        if list(map(_kept_stamp, known)) == list(map(_stamp, statuses)):
+            self.stamps.update(zip(paths, known, strict=True))
+            return [found[4] for found in known]
+        if not all(stat.S_ISREG(status.st_mode) for status in statuses):
+            return []
+        return list(map(self.version, paths, statuses))
+
+    def touch(self, key: str, status: os.stat_result, content: str = "") -> None:
+        """Keep the stamp of a link or folder, by which a change that was undone is seen.
+
+        The key is its path and one or more NULs, which tell the ways of reading it apart.
+        """
+        self.stamps[key] = (*_stamp(status), content)
+
+    def recall(self, key: str, status: os.stat_result) -> str:
+        """The content that an earlier scan kept with this very stamp, or nothing."""
+        known = self._known.get(key)
+        return known[4] if known and known[:4] == _stamp(status) else ""
 
     def settled(self) -> dict[str, Stamped]:
         """The stamps that were older than this scan, so that no later write can have the same."""
@@ -63,6 +91,8 @@ def _read(path: str, status: os.stat_result) -> str:
             size = min(status.st_size + 4096, _CHUNK)
             while chunk := os.read(descriptor, size):
                 hasher.update(chunk)
+                if len(chunk) == status.st_size < size:
+                    break  # All of it, though more was asked for.
         finally:
             os.close(descriptor)
     except OSError:

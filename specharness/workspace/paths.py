@@ -40,6 +40,13 @@ def spelled(name: str) -> str:
     return os.fsencode(name).replace(b"\\", b"\\\\").decode(errors="backslashreplace")
 
 
+def all_spelled(prefix: str, names: list[str]) -> list[str]:
+    """The names behind a prefix that is spelled already. Most folders need no work."""
+    joined = "".join(names)
+    plain = joined.isascii() and "\\" not in joined
+    return [prefix + name for name in (names if plain else map(spelled, names))]
+
+
 def unspelled(name: str) -> str:
     def byte(found: re.Match[bytes]) -> bytes:
         return bytes.fromhex(found[1].decode()) if found[1] else b"\\"

@@ -21,7 +21,7 @@ def load(path: Path) -> dict[str, Stamped]:
 def save(path: Path, files: Files) -> None:
     """A scan that read nothing has nothing to add. A cache that cannot be saved costs only time."""
     if files.reads:
-        stamps = {name: stamp for name, stamp in files.settled().items() if name.isprintable()}
+        stamps = {k: s for k, s in files.settled().items() if k.rstrip("\0").isprintable()}
         partial = path.with_suffix(f".{os.getpid()}")
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)

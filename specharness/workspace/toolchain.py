@@ -30,14 +30,13 @@ _PACKAGE_FOLDERS = (
 
 def runner_settings(tree: Tree) -> Members:
     """Ignored ones count too, as does bytecode outside `__pycache__`, which Python imports."""
-    paths = [
-        entry.path
-        for listing in tree.folders()
-        for entry in listing.visible + listing.hidden
-        if (name := entry.name) in _SETTINGS
-        or name.startswith(_SETTING_STEMS)
-        or name.endswith(".pyc")
-    ]
+    paths = []
+    for listing in tree.folders():
+        names = listing.names
+        found = sorted(_SETTINGS.intersection(names))
+        if any(map("/".join(names).__contains__, (*_SETTING_STEMS, ".pyc"))):
+            found += [n for n in names if n.startswith(_SETTING_STEMS) or n.endswith(".pyc")]
+        paths += listing.paths(found)
     folder = tree.root
     while folder != "/":
         folder = os.path.dirname(folder)
@@ -48,18 +47,17 @@ def runner_settings(tree: Tree) -> Members:
 def discard_bytecode(tree: Tree) -> None:
     """Empty the workspace's `__pycache__` folders, which `python -I` would read in any case."""
     for listing in tree.folders():
-        for entry in listing.hidden:
-            if entry.name == "__pycache__":
-                with suppress(OSError):
-                    _empty_cache(entry)
+        if "__pycache__" in listing.hidden:
+            with suppress(OSError):
+                _empty_cache(os.path.join(listing.folder, "__pycache__"))
 
 
-def _empty_cache(cache: os.DirEntry[str]) -> None:
+def _empty_cache(cache: str) -> None:
     """Nothing is removed through a link, which could lead out of the workspace."""
-    if cache.is_symlink():
-        os.unlink(cache.path)
+    if os.path.islink(cache):
+        os.unlink(cache)
         return
-    folder = os.open(cache.path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    folder = os.open(cache, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
         for name in os.listdir(folder):
             if name.endswith(".pyc"):
@@ -100,11 +98,12 @@ def packages(tree: Tree, workspace: Workspace) -> Members:
     for prefix in filter(None, [f"{tree.root}/.venv", f"{tree.root}/venv", user, *active]):
         members |= _python_packages(tree, prefix)
     for listing in tree.folders():
-        for entry in listing.hidden:
-            if entry.name == "node_modules":
-                names = glob("*", root_dir=entry.path) + glob("@*/*", root_dir=entry.path)
-                members |= _listed(tree, entry.path, names)
-                members |= _versions(tree, [f"{entry.path}/.package-lock.json"])
+        if "node_modules" in listing.hidden:
+            folder = os.path.join(listing.folder, "node_modules")
+            members |= _listed(
+                tree, folder, glob("*", root_dir=folder) + glob("@*/*", root_dir=folder)
+            )
+            members |= _versions(tree, [f"{folder}/.package-lock.json"])
     return members
 
 

@@ -8,16 +8,11 @@ from typing import NamedTuple
 from specharness.ledger.errors import InputError
 from specharness.workspace.files import FOLDER, Files
 from specharness.workspace.ignores import Ignores
-from specharness.workspace.paths import beneath, name_of, spelled
+from specharness.workspace.listing import LISTED, Listing
+from specharness.workspace.paths import all_spelled, beneath, name_of, spelled
 from specharness.workspace.patterns import ANY_DEPTH, Segment, alternatives
 
 Members = dict[str, str]
-Entries = list[os.DirEntry[str]]
-
-
-class Listing(NamedTuple):
-    visible: Entries
-    hidden: Entries
 
 
 class _Place(NamedTuple):
@@ -82,7 +77,7 @@ class Tree:
         pending = [self.root]
         while pending:
             yield (listing := self._listing(pending.pop(), False))
-            pending += [e.path for e in listing.visible if e.is_dir(follow_symlinks=False)]
+            pending += listing.paths(listing.folders)
 
     def _reached(self, start: _Place, segments: Sequence[Segment]) -> Iterator[_Place]:
         pending = [(start, 0)]
@@ -101,13 +96,9 @@ class Tree:
                 if place.is_link and self._surrounds(place.path):
                     continue
                 pending.append((place, index + 1))
-                visited = followed.setdefault(index, set())
-                pending += [
-                    (child, index)
-                    for entry in self._listing(place.path, place.named).visible
-                    if (entry.is_dir(follow_symlinks=False) or self._follows(entry, visited))
-                    and (child := self._child(place, entry.name))
-                ]
+                listing = self._listing(place.path, place.named)
+                names = self._entered(listing, followed.setdefault(index, set()))
+                pending += [(c, index) for name in names if (c := self._child(place, name))]
             else:
                 names = self._names(place, segments[index])
                 pending += [(c, index + 1) for name in names if (c := self._child(place, name))]
@@ -115,9 +106,9 @@ class Tree:
     def _names(self, folder: _Place, segment: Segment) -> list[str]:
         if segment.glob is None:
             return [segment.text]
-        visible, hidden = self._listing(folder.path, folder.named)
-        entries = visible if segment.blank else visible + hidden
-        return [e.name for e in entries if e.name == segment.text or segment.glob(e.name)]
+        listing = self._listing(folder.path, folder.named)
+        names = listing.visible if segment.blank else listing.names
+        return [name for name in names if name == segment.text or segment.glob(name)]
 
     def _child(self, parent: _Place, name: str) -> _Place | None:
         path = os.path.join(parent.path, name)
@@ -128,59 +119,60 @@ class Tree:
             links += ((self.name(parent.path), parent.version),)
         child = _Place(path, version, parent.named, links)
         if child.is_folder and not parent.named:
-            hides = self._ignores.within(name_of(parent.path, self.root))
-            return child._replace(named=hides(name, True))
+            listing = self.listings.get((parent.path, False))
+            if not (listing and name in listing.folders):
+                hides = self._ignores.within(name_of(parent.path, self.root))
+                return child._replace(named=hides(name, True))
         return child
 
     def _gather(self, top: _Place, found: Members) -> None:
-        version_of = self.files.version
         followed = {os.path.realpath(top.path)}
         pending = [top.path]
         while pending:
-            folder = pending.pop()
+            listing = self._listing(folder := pending.pop(), top.named)
             prefix = "" if folder == self.root else self.name(folder).rstrip("/") + "/"
-            for entry in self._listing(folder, top.named).visible:
-                try:
-                    status = entry.stat(follow_symlinks=False)
-                except OSError:
-                    continue  # Removed since it was listed.
-                name = prefix + spelled(entry.name)
-                if stat.S_ISLNK(status.st_mode):
-                    found[name] = self.version(entry.path) or ""
-                    pending += [entry.path] if self._follows(entry, followed) else []
-                else:
-                    found[name] = version = version_of(entry.path, status)
-                    if version is FOLDER:
-                        pending.append(entry.path)
+            names, rest = listing.files, listing.folders + listing.others
+            if versions := self.files.versions(listing.paths(names)):
+                found.update(zip(all_spelled(prefix, names), versions, strict=True))
+            else:
+                rest += names
+            for name, path in zip(all_spelled(prefix, rest), listing.paths(rest), strict=True):
+                if version := self.version(path):
+                    found[name] = version
+            pending += listing.paths(self._entered(listing, followed))
 
-    def _follows(self, link: os.DirEntry[str], followed: set[str]) -> bool:
-        """A linked folder is entered once, and never one that holds the workspace."""
-        if not (link.is_symlink() and os.path.isdir(link.path)):
-            return False
-        target = os.path.realpath(link.path)
-        if target in followed or self._surrounds(target):
-            return False
-        followed.add(target)
-        return True
+    def _entered(self, listing: Listing, followed: set[str]) -> list[str]:
+        """The folders in it, and links to folders. Each linked folder is entered once."""
+        names = list(listing.folders)
+        for name, link in zip(listing.others, listing.paths(listing.others), strict=True):
+            target = os.path.realpath(link)
+            if os.path.isdir(target) and target not in followed and not self._surrounds(target):
+                followed.add(target)
+                names.append(name)
+        return names
 
     def _surrounds(self, link: str) -> bool:
         """Whether it leads to a folder above the workspace, where a scan would never end."""
         return bool(beneath(self.root, os.path.realpath(link)))
 
     def _listing(self, folder: str, named: bool) -> Listing:
-        if listing := self.listings.get((folder, named)):
-            return listing
-        self.listings[folder, named] = listing = Listing([], [])
-        try:
-            self.files.touch(folder, os.stat(folder))
-            with os.scandir(folder) as scan:
-                entries = sorted(scan, key=lambda entry: entry.name)
-        except OSError as error:
-            if isinstance(error, PermissionError) and os.access(folder, os.X_OK):
-                problem = "its files can be read but not listed, so changes would go unseen"
-                raise InputError(f"{self.name(folder)}: {problem}") from error
-            return listing
-        hides = self._ignores.within(name_of(folder, self.root), fixed_only=named)
-        for entry in entries:
-            listing[hides(entry.name, entry.is_dir(follow_symlinks=False))].append(entry)
+        if (folder, named) not in self.listings:
+            try:
+                self.listings[folder, named] = self._listed(folder, named)
+            except OSError as error:
+                if isinstance(error, PermissionError) and os.access(folder, os.X_OK):
+                    problem = "its files can be read but not listed, so changes would go unseen"
+                    raise InputError(f"{self.name(folder)}: {problem}") from error
+                self.listings[folder, named] = Listing(folder, [], [], [], [])
+        return self.listings[folder, named]
+
+    def _listed(self, folder: str, named: bool) -> Listing:
+        """A folder's stamp stands for its names, as a file's does for its bytes."""
+        status = os.stat(folder)
+        key = folder + LISTED + "\0" * named
+        if not (listing := Listing.unpacked(folder, self.files.recall(key, status))):
+            hides = self._ignores.within(name_of(folder, self.root), fixed_only=named)
+            listing = Listing.read(folder, hides)
+            self.files.reads += 1
+        self.files.touch(key, status, listing.packed)
         return listing
