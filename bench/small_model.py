@@ -71,8 +71,9 @@ def convert(target):
         if count := heads.get(name.split(".")[-2]):  # Rotary pairs lie side by side there.
             halves = weights.reshape(count, 2, -1, weights.shape[1])
             weights = halves.swapaxes(1, 2).reshape(weights.shape)
-        kept = weights.astype(numpy.float32 if weights.ndim == 1 else numpy.float16)
-        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), kept)
+        kind = gguf.GGMLQuantizationType["F32" if weights.ndim == 1 else "Q8_0"]
+        kept = gguf.quantize(weights.astype(numpy.float32), kind)
+        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), kept, raw_dtype=kind)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -112,7 +113,7 @@ def tried(spec, work, url, folder):
         (root / name).write_text(text)
     print(repr(spec))
     try:
-        compiler = Compiler((), model=MODEL, model_url=url)
+        compiler = Compiler((), model=MODEL, model_url=url, model_timeout=1800)
         plan = specharness.compile("spec.md", folder=root, compiler=compiler)
     except InputError as error:
         print(f"  {error}")

@@ -7,7 +7,7 @@ from specharness.compiler.fences import is_block
 from specharness.compiler.front_end import Document, Finding, Reading, Remark
 from specharness.compiler.model.endpoint import Endpoint
 from specharness.compiler.model.program import Program
-from specharness.compiler.model.prompt import REPLY, answer, prompt
+from specharness.compiler.model.prompt import answer, prompt, reply_schema
 from specharness.compiler.model.replies import abstained, drafted
 from specharness.compiler.model.speaker import Speaker
 from specharness.compiler.units import Piece
@@ -69,7 +69,7 @@ class _Conversation:
         units = dict(enumerate(pieces, 1))
         for text in (prompt(units), prompt(units) + _AGAIN):
             self.prompts.append(text)
-            reply = self.speaker.ask(text, REPLY)
+            reply = self.speaker.ask(text, reply_schema(units))
             if not reply.cut_off and (found := answer(reply.text)):
                 self.usable += 1
                 findings = [drafted(draft, units) for draft in found["drafts"][:MAX_DRAFTS]]

@@ -5,6 +5,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+import msgspec
+
+from specharness.compiler import checks
 from specharness.compiler.units import Piece
 
 _TABLE = "columns, exact, values, unique, sorted_by, min_rows, max_rows"
@@ -54,20 +57,24 @@ def _object(**properties: Any) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties)}
 
 
-def _array(items: Any) -> dict[str, Any]:
-    return {"type": "array", "items": items}
+def _array(items: Any, most: int) -> dict[str, Any]:
+    return {"type": "array", "items": items, "maxItems": most}
 
 
-REPLY = _object(
-    drafts=_array(
-        _object(
-            units=_array({"type": "integer"}),
-            check={"enum": list(KINDS)},
-            params={"type": "object"},
-        )
-    ),
-    abstain=_array(_object(unit={"type": "integer"}, reason={"type": "string"})),
-)
+def _params(kind: str) -> dict[str, Any]:
+    types = {field.encode_name: field.type for field in msgspec.structs.fields(checks.kind(kind))}
+    names = KINDS[kind][0].split(", ")
+    properties = {name: msgspec.json.schema(types[name]) for name in names}
+    return _object(**properties) | {"required": names[:1], "additionalProperties": False}
+
+
+def reply_schema(units: Mapping[int, Piece]) -> dict[str, Any]:
+    """Its bounds keep a small model from repeating itself until it is cut off."""
+    unit = {"type": "integer", "minimum": min(units), "maximum": max(units)}
+    cited = _array(unit, len(units)) | {"minItems": 1}
+    draft = {"anyOf": [_object(units=cited, check={"const": k}, params=_params(k)) for k in KINDS]}
+    abstention = _object(unit=unit, reason={"type": "string"})
+    return _object(drafts=_array(draft, 2 + len(units)), abstain=_array(abstention, len(units)))
 
 
 def prompt(units: Mapping[int, Piece]) -> str:

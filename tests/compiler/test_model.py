@@ -4,12 +4,11 @@ import json
 import shlex
 import sys
 
+import jsonschema_rs
 import pytest
 
 import specharness
 from specharness import Compiler, InputError
-from specharness.compiler import checks
-from specharness.compiler.model.prompt import KINDS
 from support.endpoint import SILENCE, Endpoint, completion
 
 SPEC = """\
@@ -209,6 +208,8 @@ def test_a_program_that_fails_is_an_error(compiled, line, message):
         compiled(model_command=line, model_timeout=1 if "sleep" in line else 60)
 
 
-def test_the_prompt_offers_only_real_parameters():
-    for name, (params, _) in KINDS.items():
-        assert set(params.split(", ")) <= set(checks.kind(name).__struct_encode_fields__)
+def test_the_reply_format_that_is_sent_admits_a_good_draft_and_no_unknown_unit(compiled, endpoint):
+    compiled(completion(GOOD))
+    schema = endpoint.requests[0]["response_format"]["json_schema"]["schema"]
+    assert jsonschema_rs.is_valid(schema, GOOD | {"abstain": []})
+    assert not jsonschema_rs.is_valid(schema, {"drafts": [draft(7, "json", **SUMS)], "abstain": []})
