@@ -65,11 +65,21 @@ class Bubblewrap(NamedTuple):
         layout = layout._replace(needed=(*layout.needed, folder, *_named(variables)))
         moved = caches.variables(home, layout, self.overlays, TEMPORARY)
         given = {**moved, **variables, "TMPDIR": TEMPORARY}
-        with closing(Mounts(layout, home, self.overlays)) as mounts, TemporaryFile() as report:
-            own = ["--json-status-fd", str(report.fileno()), "--chdir", folder]
-            line = [*self.call, *mounts.options, *options, *own, "--", *command]
+        with (
+            closing(Mounts(layout, home, self.overlays)) as mounts,
+            TemporaryFile() as settings,
+            TemporaryFile() as report,
+        ):
+            words = [*mounts.options, *options, "--chdir", folder, "--clearenv"]
+            words += [word for pair in given.items() for word in ("--setenv", *pair)]
+            settings.write(b"".join(os.fsencode(word) + b"\0" for word in words))
+            settings.seek(0)
+            own = (settings.fileno(), report.fileno())
+            line = [*self.call, "--args", f"{own[0]}", "--json-status-fd", f"{own[1]}", "--"]
             try:
-                result = start(Launch(line, given, [*mounts.descriptors, report.fileno()]))
+                result = start(
+                    Launch([*line, *command], _outside(layout), [*mounts.descriptors, *own])
+                )
             finally:
                 report.seek(0)
                 facts = {k: v for row in report for k, v in msgspec.json.decode(row).items()}
@@ -83,9 +93,12 @@ def choose(policy: Policy, writable: Sequence[str]) -> Bubblewrap | str:
     if policy.sandbox == "off":
         return "the sandbox is switched off"
     folders = [at for at in os.get_exec_path() if at.startswith("/")]
-    programs = (os.path.realpath(at) for f in folders if (at := shutil.which("bwrap", path=f)))
-    program = next((path for path in programs if not within(path, writable)), None)
-    found = _probed(program, os.path.expanduser("~")) if program else "bubblewrap is not installed"
+    programs = [os.path.realpath(at) for f in folders if (at := shutil.which("bwrap", path=f))]
+    found: Bubblewrap | str = "bubblewrap is not installed"
+    if program := next((path for path in programs if not within(path, writable)), None):
+        found = _probed(program, os.path.expanduser("~"))
+    elif programs:
+        found = f"{programs[0]} lies where the agent can write"
     if isinstance(found, str) and policy.sandbox == "required":
         raise RunError(f"the sandbox is required, but {found}")
     return found
@@ -121,6 +134,13 @@ def _probed(program: str, home: str) -> Bubblewrap | str:
                 return way
     said = done.stderr.decode(errors="replace").strip() or f"exit {done.returncode}"
     return f"bubblewrap does not work here ({said})"
+
+
+def _outside(layout: Layout) -> dict[str, str]:
+    """The variables of bubblewrap itself. The command's could make it load the agent's library."""
+    folders = [at for at in os.environ.get("LD_LIBRARY_PATH", "").split(":") if at.startswith("/")]
+    safe = [at for at in folders if not within(os.path.realpath(at), layout.writable)]
+    return {"LD_LIBRARY_PATH": ":".join(safe)} if safe else {}
 
 
 def _named(variables: Mapping[str, str]) -> list[str]:

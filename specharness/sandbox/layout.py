@@ -12,12 +12,15 @@ from specharness.actions.off_limits import HOOK_SETTINGS
 from specharness.compiler import resources
 from specharness.ledger.events import Workspace
 from specharness.ledger.view import View
-from specharness.workspace.paths import beneath, locate, unspelled
+from specharness.workspace.files import FOLDER
+from specharness.workspace.ignores import Ignores
+from specharness.workspace.paths import beneath, locate, name_of, unspelled
 from specharness.workspace.patterns import ANY_DEPTH, alternatives
 
 MAX_PROTECTED = 400
 """Each takes a mount and a file descriptor. Paths past this many are validated, not mediated."""
 
+MAX_REOPENED = 100
 _RUN_BY_GIT = ("hooks", "config", "config.worktree")
 _OPEN_TASK = re.compile(rb"^[\s>]*(?:[-*+]|\d+[.)])\s+\[ \]", re.MULTILINE)
 
@@ -25,11 +28,13 @@ _OPEN_TASK = re.compile(rb"^[\s>]*(?:[-*+]|\d+[.)])\s+\[ \]", re.MULTILINE)
 class Layout(NamedTuple):
     """Real, absolute paths. All else is read-only, or private like /tmp.
 
-    `needed` paths are kept in sight even if they lie in a private folder.
+    `reopened` folders are writable within protected ones. `needed` paths are kept in sight even if
+    they lie in a private folder.
     """
 
     writable: tuple[str, ...] = ()
     protected: tuple[str, ...] = ()
+    reopened: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()
     needed: tuple[str, ...] = ()
 
@@ -67,7 +72,8 @@ def layout_of(view: View, workspace: Workspace, opened: Iterable[str] = ()) -> L
     kept = [*_operators_files(view, workspace.root, writable)]
     for resource in dict.fromkeys(name for _, name in guarded_paths(view)):
         kept += _covering(view, workspace, resource)
-    real = (os.path.realpath(path) for path in kept if os.path.exists(path))
+    real = [os.path.realpath(path) for path in kept if os.path.exists(path)]
+    real += [folder for folder in writable if within(folder, real)]
     protected = outermost(path for path in real if within(path, writable))
     named = [
         stem(locate(workspace, pattern))
@@ -75,7 +81,17 @@ def layout_of(view: View, workspace: Workspace, opened: Iterable[str] = ()) -> L
         for pattern in resources.named(resources.PATH, obligation.resources)
     ]
     specs = [os.path.join(workspace.root, unspelled(spec.file)) for spec in view.summary.specs]
-    return Layout(writable, protected[:MAX_PROTECTED], needed=(*named, *specs))
+    reopened = [
+        path
+        for path in _skipped(view, workspace)
+        if within(path, protected) and not any(within(other, [path]) for other in real)
+    ]
+    return Layout(
+        writable,
+        protected[:MAX_PROTECTED],
+        tuple(reopened[:MAX_REOPENED]),
+        needed=(*named, *specs),
+    )
 
 
 def guarded_paths(view: View) -> Iterator[tuple[str, str]]:
@@ -121,6 +137,27 @@ def _covering(view: View, workspace: Workspace, resource: str) -> list[str]:
         links = [path for path, version in pairs if version.startswith("link:")]
         return whole + [link for link in links if within(link, whole)]
     return [path for path, v in pairs if not (v.startswith("link:") and v.endswith(":dir"))]
+
+
+def _skipped(view: View, workspace: Workspace) -> Iterator[str]:
+    """The ignored folders in protected ones, such as a build's. No obligation holds them fixed."""
+    held: dict[str, str] = {}
+    for _, resource in guarded_paths(view):
+        held |= dict.fromkeys(wholes(workspace, resource) or (), FOLDER)
+        held |= at_start(view, workspace.root, resource)
+    ignores = Ignores(workspace.ignores)
+    holding = {str(above) for at in set(map(os.path.dirname, held)) for above in _upwards(at)}
+    for folder in (path for path, version in held.items() if version == FOLDER):
+        hides = ignores.within(name_of(folder, workspace.root))
+        for name in next(os.walk(folder), ("", [], []))[1]:
+            path = os.path.join(folder, name)
+            unheld = path not in held and path not in holding and name != "__pycache__"
+            if unheld and hides(name, True) and os.path.realpath(path) == path:
+                yield path
+
+
+def _upwards(path: str) -> list[Path]:
+    return [Path(path), *Path(path).parents]
 
 
 def _operators_files(view: View, root: str, writable: Iterable[str]) -> Iterator[str]:

@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from glob import glob
 from pathlib import Path
 
 from specharness.ledger.errors import RunError
@@ -14,8 +15,9 @@ from specharness.workspace.paths import beneath
 TEMPORARY = "/tmp/.specharness"
 """`TMPDIR` inside. In /tmp itself, a name may be taken by a folder that is kept in sight."""
 
-_SCRATCH = ("/tmp", "/var/tmp")
+_SCRATCH = ("/tmp", "/var/tmp", "/dev/shm")
 _RUNTIME = "/run"
+_ACCELERATORS = ("nvidia*", "dri", "kfd", "dxg")
 _SYSTEM_LINKS = ("/etc/resolv.conf", "/run/current-system", "/run/opengl-driver")
 
 
@@ -50,11 +52,16 @@ class Mounts:
         mounts[TEMPORARY] = ["--perms", "1777", "--tmpfs", TEMPORARY]
         mounts |= {path: ["--ro-bind-try", path, path] for path in shown}
         mounts |= caches.mounts(home, layout, overlays)
-        for path in {*layout.writable, *layout.pinned}:
-            mounts[path] = self._bound("--bind-fd", path)
+        devices = [path for name in _ACCELERATORS for path in glob(f"/dev/{name}")]
+        for path in {*devices, *layout.writable, *layout.pinned, *layout.reopened}:
+            if within(path, ["/dev"]) and not within(path, _SCRATCH):
+                mounts[path] = ["--dev-bind-try", path, path]
+            else:
+                mounts[path] = self._bound("--bind-fd", path)
         for path in layout.protected:
             mounts[path] = self._bound("--ro-bind-fd", path)
-        sockets = [path for path in _listening() if not within(path, layout.writable)]
+        found = _sockets(layout.needed, self._private)
+        sockets = [path for path in found if not within(path, [*layout.writable, "/dev"])]
         sealed = []
         for path in outermost([*layout.hidden, *sockets]):
             if not within(path, self._private) or within(path, shown + layout.writable):
@@ -92,11 +99,19 @@ def _spellings(paths: Iterable[str]) -> set[str]:
     return given | {os.path.realpath(path) for path in given}
 
 
-def _listening() -> Iterator[str]:
-    """Sockets in the file system. A read-only mount would not keep anyone from connecting."""
+def _sockets(named: Iterable[str], private: Iterable[str]) -> Iterator[str]:
+    """Sockets in the file system. A read-only mount would not keep anyone from connecting.
+
+    The kernel lists them by the names that they were bound to, and ssh renames its own. So their
+    neighbours are looked at too. One that a variable names may come from another namespace.
+    """
     rows = Path("/proc/net/unix").read_bytes().split(b"\n")
-    for name in {os.fsdecode(row.partition(b" /")[2]) for row in rows if b" /" in row}:
+    bound = {os.fsdecode(b"/" + row.partition(b" /")[2]) for row in rows if b" /" in row}
+    paths = bound.union(path for path in named if path.startswith("/"))
+    for folder in set(map(os.path.dirname, bound)).difference(private):
+        with suppress(OSError), os.scandir(folder) as entries:
+            paths.update(e.path for e in entries if not (e.is_file() or e.is_dir()))
+    for path in paths:
         with suppress(OSError):
-            path = os.path.realpath(f"/{name}")
-            if stat.S_ISSOCK(os.stat(path).st_mode) and not within(path, ["/dev"]):
-                yield path
+            if stat.S_ISSOCK(os.stat(path).st_mode):
+                yield os.path.realpath(path)

@@ -59,7 +59,12 @@ def with_own_code(layout: Layout) -> Layout:
         or within(os.path.realpath(package), [real])
     ]
     protected = outermost([*exposed, *layout.protected])
-    return layout._replace(protected=protected, needed=(*layout.needed, *own))
+    reopened = tuple(
+        folder
+        for folder in layout.reopened
+        if not (within(folder, exposed) or any(within(path, [folder]) for path in exposed))
+    )
+    return layout._replace(protected=protected, reopened=reopened, needed=(*layout.needed, *own))
 
 
 def _passwords(url: str) -> set[str]:

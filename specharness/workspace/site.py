@@ -1,6 +1,7 @@
 """The workspace as a check sees it."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,6 +23,11 @@ from specharness.workspace.observer import Scan
 from specharness.workspace.paths import beneath, locate
 
 _SHORTEST_SECRET = 4
+_READ_ONLY = re.compile("read-only file system", re.IGNORECASE)
+_READ_ONLY_HINT = (
+    "\n[In the sandbox, protected paths and all outside the workspace are read-only. "
+    "The operator can open a folder with `start --writable`, or declare it in `outputs`.]"
+)
 _BYTECODE = "PYTHONPYCACHEPREFIX"
 """Python gets an empty bytecode cache: it would trust a stale one by size and mtime."""
 
@@ -88,6 +94,8 @@ class WorkspaceSite:
             execution, ran = sandbox.run(
                 layout, shell(line), self._workspace.root, variables, self._start
             )
+            if execution.status and _READ_ONLY.search(execution.output):
+                execution = execution._replace(output=execution.output + _READ_ONLY_HINT)
             if ran or execution.status is None or execution.status < 0:
                 return execution
         raise RunError(f"the sandbox could not be set up: {execution.output.strip()}")

@@ -87,6 +87,17 @@ def test_a_path_outside_the_workspace_is_mediated(project, tmp_path):
     assert audited(project, "../reference/**").enforcement == {"kept": "mediated"}
 
 
+def test_an_allowed_folder_in_a_protected_one_is_protected(project, tmp_path):
+    (tmp_path / "reference/empty").mkdir(parents=True)
+    (tmp_path / "reference/a.txt").write_text("x")
+    require_sandbox()
+    policy = Policy(writable=(str(tmp_path / "reference/empty"),))
+    more = command("closed", "! touch ../reference/empty/new")
+    closure = audited(project, "../reference/**", policy=policy, more=more)
+    assert closure.enforcement["kept"] == "mediated"
+    assert project.harness.find(project.root).check().ready
+
+
 def test_other_obligations_are_validated_and_guards_are_guarded(project):
     more = command("tests", "true") + block("no-push", "forbid", command="git push")
     assert audited(project, "tests/**", more=more).enforcement == {

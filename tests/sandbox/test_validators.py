@@ -96,6 +96,15 @@ def test_a_socket_of_the_user_is_hidden_unless_its_folder_is_allowed(project, tm
         passes(project, connect(str(folder / "s")), policy=Policy(writable=(str(folder),)))
 
 
+def test_a_socket_that_was_renamed_is_hidden_too(project, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("s")
+    with socket.socket(socket.AF_UNIX) as server:
+        server.bind(str(folder / "first"))
+        server.listen()
+        (folder / "first").rename(folder / "s")
+        assert "ConnectionRefused" in checked(project, f"cd {folder} && {connect('s')}").output
+
+
 def test_an_abstract_socket_of_the_user_is_out_of_reach(project):
     if tuple(map(int, os.uname().release.split(".")[:2])) < (6, 12):
         pytest.skip("Landlock confines abstract sockets from Linux 6.12 on")
@@ -256,3 +265,27 @@ def test_root_works_on_a_workspace_of_another_user(project):
     os.chown(project.root, 12345, 12345)
     project.root.chmod(0o700)
     passes(project, "touch out && ! mount -o remount,rw ..", outputs=["out"])
+
+
+def test_an_ignored_folder_in_a_protected_one_stays_writable(project):
+    project.write(".gitignore", "scratch/\nfixtures/\n")
+    for name in ("tests/a.py", "tests/scratch/old", "tests/fixtures/deep/golden"):
+        project.write(name, "x")
+    kept = block("kept", "unchanged", paths=["tests/**", "tests/fixtures/deep/golden"])
+    line = "touch tests/scratch/new && ! touch tests/new && ! touch tests/fixtures/deep/golden"
+    assert passes(project, line, more=kept) == "sandboxed"
+
+
+def test_a_refused_write_tells_of_the_way_out(project):
+    assert "--writable" in checked(project, "touch ../report").output
+
+
+def test_the_agents_library_is_loaded_only_inside(project, tmp_path, monkeypatch):
+    mark = f'__attribute__((constructor)) void f(void) {{ creat("{tmp_path}/escaped", 0600); }}'
+    project.write("library.c", f"#include <fcntl.h>\n{mark}\n")
+    build = [program("cc"), "-shared", "-fPIC", "-o", "library.so", "library.c"]
+    subprocess.run(build, cwd=project.root, check=True)
+    monkeypatch.setenv("LD_PRELOAD", str(project.root / "library.so"))
+    run = project.start(command("it", "grep library.so /proc/self/maps", env=["LD_PRELOAD"]))
+    assert run.check().ready
+    assert not (tmp_path / "escaped").exists()
