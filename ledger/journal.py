@@ -36,7 +36,7 @@ class Journal:
         self.store = store
         self.view = view
         self.actor = actor
-        self._key = key
+        self.key = key
 
     def sync(self) -> None:
         """Verify and fold the events that the view lacks. A view that has strayed is rebuilt."""
@@ -95,7 +95,7 @@ class Journal:
             if last := self.store.last(self.view.run):
                 head = (last.originator_version, "")
                 _, rows = seal(
-                    self.view.run, head, [Close()], at=_now(), actor=self.actor, key=self._key()
+                    self.view.run, head, [Close()], at=_now(), actor=self.actor, key=self.key()
                 )
                 self.store.append(rows)
 
@@ -133,7 +133,7 @@ class Journal:
         return events
 
     def _signing_key(self, events: Sequence[Event]) -> Key:
-        key = self._key()
+        key = self.key()
         if key.public not in (
             events[0].keys if isinstance(events[0], Start) else self.view.summary.keys
         ):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from threading import RLock
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from specharness.embedding.agent import Agent
 from specharness.embedding.batch import Batch
@@ -17,6 +17,9 @@ from specharness.ledger.memory_view import MemoryView
 from specharness.ledger.replay import replay
 from specharness.ledger.view import View
 from specharness.status import Status, status_of
+
+if TYPE_CHECKING:
+    from specharness.proof.receipt import Receipt
 
 
 class EmbeddedRun:
@@ -40,6 +43,12 @@ class EmbeddedRun:
         """
         with self.batch() as batch:
             batch.observe(values)
+
+    def resources(self) -> list[str]:
+        """The names that `observe` takes: those on which some requirement depends."""
+        with self._turn:
+            self._journal.sync()
+            return sorted({name for o in self._journal.view.obligations() for name in o.inputs})
 
     def propose(self, tool: str, arguments: Mapping[str, Any] | None = None) -> Authorization:
         """Ask whether an action may run. The answer is recorded before it is returned."""
@@ -94,6 +103,13 @@ class EmbeddedRun:
     def log(self) -> Iterator[Record]:
         """The run's events in order, each verified before it is yielded."""
         return replay(MemoryView(self.id), self._journal.store.read(self.id))
+
+    def receipt(self) -> "Receipt":
+        """The last completion, for `verify` to check where there is no ledger."""
+        from specharness.forensics.history import read_history
+        from specharness.proof.receipt import export
+
+        return export(read_history(self._journal.store, self.id), self._journal.key())
 
     def amend(self, requirements: Iterable[Requirement], *, reason: str) -> Status:
         """Replace the plan. Evidence stays fresh where its obligation's terms are the same."""
