@@ -10,7 +10,7 @@ import msgspec
 from specharness.connection import Connection
 from specharness.ledger.commands import Command, Finalize, Observe, Reconcile
 from specharness.ledger.errors import DamageError, RunError
-from specharness.ledger.events import Close, Record, Workspace
+from specharness.ledger.events import Close, Probe, Record, Workspace
 from specharness.ledger.journal import Journal
 from specharness.ledger.memory_view import MemoryView
 from specharness.ledger.rules import decide
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from specharness.proof.attestation import Answer, Request, Submission
     from specharness.proof.files import Document
     from specharness.proof.receipt import Receipt
+    from specharness.report.page import Report
     from specharness.validation import Progress
 
 
@@ -80,10 +81,25 @@ class Run:
 
         journal = self._connection.replayed(self.id)
         workspace = self._workspace(journal.view)
-        amended = amendment(journal.view, workspace, specs, reason, compiler or Compiler())
+        terms = (specs, reason, compiler or Compiler(), self._connection)
+        amended = amendment(journal.view, workspace, *terms)
         observer = Observer(workspace, amended.plan.obligations, self._connection.home.secret)
         journal.commit(amended, Observe(observer.scan().readings(), thorough=True), Reconcile())
         return self._projected(journal)
+
+    def qualify(self, *ids: str, progress: Progress | None = None) -> list[Probe]:
+        """Probe these validators, or all, on copies of the workspace, and record what is found."""
+        from specharness.probing import Prober
+
+        journal = self._connection.replayed(self.id)
+        prober = Prober(self._connection, self._workspace(journal.view), journal.view)
+        probes = []
+        for obligation in prober.chosen(ids):
+            if progress:
+                progress(obligation)
+            probes.append(probe := prober.probe(obligation))
+            journal.commit(probe)
+        return probes
 
     def close(self) -> None:
         """End the run. A damaged one can be closed too, and stays damaged."""
@@ -125,6 +141,12 @@ class Run:
 
         history = self._history(observed=at is None)
         return difference(history.view(since), history.view(at))
+
+    def report(self) -> Report:
+        """The run as one HTML page. A damaged run is shown as far as it verifies."""
+        from specharness.report.page import report
+
+        return report(self._history(observed=True))
 
     def receipt(self) -> Receipt:
         """The last completion, for `verify` to check where there is no ledger."""

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from specharness.ledger.audit import Problem
 from specharness.ledger.errors import DamageError, InputError
 from specharness.ledger.events import AUTHORITY, Invalidation, Record
 from specharness.ledger.evolve import evolve
@@ -17,6 +18,11 @@ class History(NamedTuple):
     run: str
     records: list[Record]
     damage: DamageError | None
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        damage = self.damage
+        return (Problem(damage.run, damage.seq, damage.problem),) if damage else ()
 
     def until(self, seq: int | None = None) -> list[Record]:
         """The records up to an event, or all. Damage on the way there is raised."""

@@ -59,14 +59,13 @@ def projection_file(connection: Connection) -> Path:
 
 def _project(store: Store, database: sqlite3.Connection) -> tuple[Problem, ...]:
     schema.create(database)
-    problems = []
+    problems: list[Problem] = []
     for run in store.runs():
-        _, records, damage = read_history(store, run)
-        if damage:
-            problems.append(Problem(damage.run, damage.seq, damage.problem))
+        history = read_history(store, run)
+        problems += history.problems
         view = ProjectedView(database, run)
         with view.atomic():
-            for record in records:
+            for record in history.records:
                 evolve(view, record)
     return tuple(problems)
 

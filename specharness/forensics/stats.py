@@ -49,11 +49,12 @@ class Stats(msgspec.Struct, frozen=True):
 def stats(store: Store, runs: Sequence[str]) -> Stats:
     types: Counter[str] = Counter()
     tallies: dict[str, Counter[str]] = defaultdict(Counter)
-    problems, signed, blocked = [], 0, 0
+    problems: list[Problem] = []
+    signed = blocked = 0
     for run in runs:
-        _, records, damage = read_history(store, run)
-        if damage:
-            problems.append(Problem(damage.run, damage.seq, damage.problem))
+        history = read_history(store, run)
+        records = history.records
+        problems += history.problems
         types.update(record.type for record in records)
         signed += any(record.type == "completion" for record in records)
         actions = (r.event for r in records if isinstance(r.event, events.Authorization))

@@ -18,7 +18,9 @@ def require_sandbox():
 
 def bubblewrap_that_fails(folder):
     """Variables for a machine whose kernel denies namespaces."""
-    return _first_on_path(folder, "echo 'bwrap: No permissions to create new namespace' >&2; exit 1")
+    return _first_on_path(
+        folder, "echo 'bwrap: No permissions to create new namespace' >&2; exit 1"
+    )
 
 
 def bubblewrap_without_overlays(folder):
