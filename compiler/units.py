@@ -1,5 +1,6 @@
 """Markdown cut into source units. Every line that is not blank falls in exactly one."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Literal, NamedTuple
@@ -21,6 +22,8 @@ _KINDS: dict[str, Kind] = {
     "html_block": "html",
     "front_matter": "front_matter",
 }
+_PASTED_SPACE = re.compile(r"^([ \t>]*(?:[-*+]|\d+[.)]|#+))[\u00a0\u3000]", re.MULTILINE)
+"""After a list or heading marker, where Markdown would take it for a part of the text above."""
 
 
 class Piece(NamedTuple):
@@ -54,7 +57,7 @@ def cut(spec: SpecFile) -> list[Piece]:
                 yield Piece(found, "other", found.text)
 
     parser = MarkdownIt("commonmark").enable("table").disable("inline").use(front_matter_plugin)
-    tokens = parser.parse(spec.text)
+    tokens = parser.parse(_PASTED_SPACE.sub(r"\1 ", spec.text))
     pieces: list[Piece] = []
     covered = 0
     for index, token in enumerate(tokens):

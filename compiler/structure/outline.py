@@ -1,6 +1,7 @@
 """The requirements that a document names itself: OpenSpec, spec-kit, Kiro and task lists."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
@@ -93,11 +94,8 @@ def _titled(heading: Piece, within: Entry | None, delta: str) -> Entry | None:
         return Entry(label, "scenario", [heading], delta, within)
     if numbered := _NUMBERED.match(title):
         kind = "US" if numbered[1].lower() == "user story" else "Requirement "
-        return Entry(
-            f"{kind}{int(numbered[2]) if numbered[2].isdigit() else numbered[2]}",
-            "requirement",
-            [heading],
-        )
+        number = unicodedata.normalize("NFKC", numbered[2])
+        return Entry(kind + number, "requirement", [heading])
     own = _OWN_ID.match(title)
     return Entry(own[0], "requirement", [heading]) if own else None
 

@@ -102,8 +102,9 @@ def test_spec_kit_keeps_its_ids_and_abstains_where_it_asks_a_question(project):
     }
 
 
-def test_kiro_criteria_are_numbered_as_its_tasks_cite_them(project):
-    found = named(compiled(project, requirements=KIRO))
+@pytest.mark.parametrize("space", [" ", "\u00a0"])
+def test_kiro_criteria_are_numbered_as_its_tasks_cite_them(project, space):
+    found = named(compiled(project, requirements=KIRO.replace("1. ", f"1.{space}")))
     assert list(found) == ["Requirement 2", "2.1", "2.2", "Requirement 3", "3.1"]
 
 

@@ -23,6 +23,7 @@ def command(
     with working("Compiling"):
         plan = planning.compile(*specs, maps=maps, compiler=compiler)
     if as_json:
-        print_json({"digest": plan.digest, **msgspec.structs.asdict(plan)})
+        encoded = msgspec.json.encode({"digest": plan.digest, **msgspec.structs.asdict(plan)})
+        print_json(msgspec.Raw(msgspec.json.format(encoded)))  # Indented, so that it can be edited.
     else:
         print_plan(plan)
