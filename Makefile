@@ -5,7 +5,7 @@ export PATH := $(BIN):$(PATH)
 # Tests and benchmarks start many processes, which should not each compile the source.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint bench faults
+.PHONY: demo test lint agents bench faults
 
 demo: .venv/installed
 	@sh examples/demo.sh
@@ -19,8 +19,15 @@ lint: .venv/installed
 	"$(BIN)/mypy"
 	"$(BIN)/lint-imports"
 
-bench: .venv/installed
-	"$(BIN)/pytest" bench
+# The real Claude Code, Codex, Gemini CLI and OpenHands SDK, offline. One: make agents AGENT=codex
+agents: .venv/installed
+	"$(BIN)/pytest" tests/hosts/real_agents.py -k "$(AGENT)"
+
+# Some rows only: make bench ONLY=append
+bench: .venv/peers
+	@mkdir -p build
+	"$(BIN)/pytest" bench/speed -k "$(ONLY)" --benchmark-json build/speed.json
+	@"$(BIN)/python" bench/speed/figures.py build/speed.json build/speed.svg
 
 faults: .venv/installed
 	FULL_SIZE=1 "$(BIN)/pytest" tests/faults
@@ -28,4 +35,8 @@ faults: .venv/installed
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	"$(BIN)/python" -m pip install --quiet --editable '.[dev]'
+	@touch $@
+
+.venv/peers: .venv/installed
+	"$(BIN)/python" -m pip install --quiet --editable '.[bench]'
 	@touch $@
