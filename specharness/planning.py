@@ -79,10 +79,10 @@ def amendment(
     specs: Iterable[StrPath],
     reason: str,
     compiler: Compiler,
-    connection: Connection | None = None,
+    connection: Connection,
 ) -> Amendment:
     files, chosen = _read(specs, workspace.root, compiler)
-    return Amendment(*_compiled(chosen, files, workspace, view, connection or Connection()), reason)
+    return Amendment(*_compiled(chosen, files, workspace, view, connection), reason)
 
 
 def _read(

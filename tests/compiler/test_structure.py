@@ -138,7 +138,7 @@ def test_a_ticked_box_is_not_evidence(project):
     project.write("tasks.md", "- [x] T001 Take cards\n- [x] 1.2 Take cash\n")
     project.write("checks.md", command("cards", "false", requirement="T001"))
     run = project.harness.start("tasks.md", "checks.md", folder=project.root)
-    assert states(run.check()) == {"cards": "failed", "1.2": "unknown"}
+    assert states(run.check()) == {"cards": "failed"}
     assert run.status().obligations[1].reason == "a ticked box is a claim, not evidence"
     assert not run.finalize().completion
 
