@@ -80,7 +80,7 @@ def _draft(block: Piece, source: Source, requirements: Requirements) -> Draft:
 def _bound(common: _Common, source: Source, requirements: Requirements) -> tuple[Source, ...]:
     """The units that the block decides. In a side file, an id alone may name a requirement."""
     if common.requirement:
-        return (*requirements.named(common.requirement).sources, source)
+        return requirements.named(common.requirement).sources
     same = requirements.with_id(common.id)
     return (*same.sources, source) if same and same.sources[0].file != source.file else (source,)
 

@@ -36,7 +36,11 @@ def disposed(
             for source in finding.sources:
                 said[source].append((finding.disposition, finding.reason))
                 labels[source] = finding.label
-    sources = (piece.source for document in documents for piece in document.pieces)
+    sources = [piece.source for document in documents for piece in document.pieces]
+    blocks = {draft.place: draft.id for draft in written}
+    for source in sources:
+        if id := blocks.get(str(source)):
+            said[source].append(("residual", f"the block of {id}"))
     return tuple(Unit(s, *_strongest(said[s]), labels.get(s, "")) for s in sources)
 
 

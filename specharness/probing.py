@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -24,17 +24,7 @@ LEAST_RUNS, MOST_RUNS = 3, 12
 QUICK_SECONDS = 5.0
 """A command is run again, past the least number of runs, until this much time has gone."""
 MAX_PATTERNS = 6
-_GARBAGE = b"\0\xff ) damaged on purpose ( \n"
-
-
-def _garble(file: Path) -> None:
-    mode = file.stat().st_mode
-    file.unlink()
-    file.write_bytes(_GARBAGE)
-    file.chmod(mode)
-
-
-_DAMAGE: dict[str, Callable[[Path], None]] = {"garbled": _garble, "removed": Path.unlink}
+_DAMAGE = {"garbled": Scratch.garble, "removed": Scratch.remove}
 
 
 class Prober:
@@ -109,7 +99,7 @@ class Prober:
                 building = self._prerequisites(obligation)
                 building = [o for o in building if files.isdisjoint(scratch.files(o.outputs))]
                 for file in files:
-                    do(file)
+                    do(scratch, file)
                 scratch.build(building)
                 got = scratch.run(obligation).outcome
             yield Trial(f"{what} {damage}", "failed" if got == "passed" else got, got)

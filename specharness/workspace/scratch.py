@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,6 +21,8 @@ from specharness.ledger.view import View
 from specharness.workspace.observer import Observer, Scan
 from specharness.workspace.paths import beneath, locate, unspelled
 from specharness.workspace.site import WorkspaceSite
+
+_GARBAGE = b"\0\xff ) damaged on purpose ( \n"
 
 
 class Scratch:
@@ -51,8 +53,21 @@ class Scratch:
         """The files of the copy that these resources stand for. No link leads out of it."""
         members = self._scan().members(map(self._resource, names))
         paths = (Path(self._root, unspelled(name)) for name in members)
-        inside = (path for path in paths if path.parent.resolve().is_relative_to(self._root))
-        return {path for path in inside if path.is_file()}
+        real = (path.parent.resolve() / path.name for path in paths)
+        return {path for path in real if path.is_relative_to(self._root) and path.is_file()}
+
+    def garble(self, file: Path) -> None:
+        mode = file.stat().st_mode if file.exists() else 0o644
+        file.unlink()
+        file.write_bytes(_GARBAGE)
+        file.chmod(mode)
+
+    def remove(self, file: Path) -> None:
+        """The folders that this leaves empty go too."""
+        file.unlink()
+        with suppress(OSError):
+            for folder in file.relative_to(self._root).parents[:-1]:
+                Path(self._root, folder).rmdir()
 
     def run(self, obligation: Obligation) -> Verdict:
         """The obligation is a `command`."""

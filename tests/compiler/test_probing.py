@@ -71,6 +71,10 @@ def test_each_input_is_damaged_by_itself(project):
     assert findings(project, spec)["tests"] == ("it still passes with src/** garbled, or removed",)
 
 
+def test_a_command_that_needs_only_a_folder_is_sound(project):
+    assert findings(project, command("t", "test -d cases/good")) == {"t": ()}
+
+
 def test_a_flaky_command_is_reported(project):
     line = "grep -q 42 src/answer && if [ -e tick ]; then rm tick; false; else touch tick; fi"
     assert findings(project, command("t", line))["t"] == ("flaky: of 3 runs, 2 passed, 1 failed",)

@@ -187,4 +187,4 @@ def test_compile_shows_reasons_and_how_much_is_enforced(project):
     shown = project.cli("compile", "spec.md", expect=0).stdout
     assert "it is marked as needing clarification" in shown
     assert "written as cards" in shown
-    assert "Enforced: 2 of 6 units that direct the work (33%)" in shown
+    assert "Enforced: 1 of 6 units that direct the work (16%)" in shown
