@@ -6,7 +6,7 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from specharness.compiler.check import Verdict
-from specharness.compiler.expressions import Condition, Undecided
+from specharness.compiler.expressions import Undecided, condition
 from specharness.ledger.plan import Outcome
 from specharness.ledger.values import Value
 
@@ -35,7 +35,7 @@ class Terms(Value, frozen=True, kw_only=True):
         named = [("when", self.when), *(("unless", text) for text in self.unless.values())]
         for key, text in [*named, ("then", self.then)]:
             try:
-                reads = Condition(text).names
+                reads = condition(text).names
             except ValueError as error:
                 return f"`{key}`: {error}"
             if key != "then" and DECISION in reads:
@@ -46,7 +46,7 @@ class Terms(Value, frozen=True, kw_only=True):
 
     def reads(self) -> tuple[str, ...]:
         texts = (self.when, *self.unless.values(), self.then)
-        return tuple(dict.fromkeys(name for text in texts for name in Condition(text).names))
+        return tuple(dict.fromkeys(name for text in texts for name in condition(text).names))
 
     def superiors(self, peers: Mapping[str, object]) -> dict[str, Self]:
         return {
@@ -74,14 +74,14 @@ class Terms(Value, frozen=True, kw_only=True):
         doubts = []
         for text, exempts, why in grounds:
             try:
-                if Condition(text).holds(values) == exempts:
+                if condition(text).holds(values) == exempts:
                     return Verdict("passed", f"does not apply: {why}")
             except Undecided as doubt:
                 doubts.append(str(doubt))
         if doubts:
             return Verdict("error", doubts[0], "Have the provider of the facts supply it.")
         try:
-            if Condition(self.then).holds(values):
+            if condition(self.then).holds(values):
                 return Verdict("passed", "applies, and the decision agrees")
         except Undecided as doubt:
             return Verdict("error", str(doubt), "Complete or correct the decision or the facts.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from specharness.ledger.rules.planning import suggestion
@@ -61,6 +62,12 @@ class Condition:
         if not isinstance(result, bool):
             raise Undecided(f"`{self.text}` gives a {type(result).__name__}, not true or false")
         return result
+
+
+@lru_cache(maxsize=4096)
+def condition(text: str) -> Condition:
+    """Parsing costs far more than evaluating."""
+    return Condition(text)
 
 
 def _without_nulls(value: Any) -> Any:

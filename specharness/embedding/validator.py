@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, NamedTuple, get_args
 
-import msgspec
-
 from specharness.compiler.check import Verdict
 from specharness.embedding.resources import snapshot
 from specharness.ledger.plan import Outcome, Trial
@@ -38,10 +36,14 @@ class Validator(Value, frozen=True):
 
 
 def parameters(validator: Validator) -> dict[str, Any]:
+    """As they are stored: JSON values, without those that equal their default."""
     params: dict[str, Any] = snapshot(f"the check '{validator.name}'", validator).value
-    for field in msgspec.structs.fields(validator):
-        if getattr(validator, field.name) == field.default:
-            params.pop(field.encode_name, None)
+    fields = zip(validator.__struct_fields__, validator.__struct_encode_fields__, strict=True)
+    for (name, stored), default in zip(
+        [*fields][::-1], validator.__struct_defaults__[::-1], strict=False
+    ):
+        if getattr(validator, name) == default:
+            params.pop(stored, None)
     return params
 
 
