@@ -16,7 +16,8 @@ from specharness.compiler.process import Execution, execute
 from specharness.ledger.events import Attempt, Closure, Workspace
 from specharness.ledger.view import View
 from specharness.sandbox.bubblewrap import Bubblewrap, Launch
-from specharness.sandbox.layout import Layout, at_start, guarded_paths, wholes, within
+from specharness.sandbox.guarded import at_start, guarded_paths, wholes
+from specharness.sandbox.layout import Layout, within
 from specharness.workspace.files import Files
 from specharness.workspace.ignores import Ignores
 from specharness.workspace.paths import name_of, spelled

@@ -12,15 +12,13 @@ from specharness.actions.off_limits import HOOK_SETTINGS
 from specharness.compiler import resources
 from specharness.ledger.events import Workspace
 from specharness.ledger.view import View
-from specharness.workspace.files import FOLDER
-from specharness.workspace.ignores import Ignores
-from specharness.workspace.paths import beneath, locate, name_of, unspelled
-from specharness.workspace.patterns import ANY_DEPTH, alternatives
+from specharness.sandbox.guarded import covering, guarded_paths, skipped
+from specharness.workspace.paths import beneath, locate, unspelled
 
-MAX_PROTECTED = 400
-"""Each takes a mount and a file descriptor. Paths past this many are validated, not mediated."""
+MAX_GUARDED = 400
+"""Paths, and folders above them: each takes a mount and a descriptor. The rest are validated."""
 
-MAX_REOPENED = 100
+_MAX_OTHERS = 100
 _RUN_BY_GIT = ("hooks", "config", "config.worktree")
 _OPEN_TASK = re.compile(rb"^[\s>]*(?:[-*+]|\d+[.)])\s+\[ \]", re.MULTILINE)
 
@@ -69,12 +67,14 @@ def layout_of(view: View, workspace: Workspace, opened: Iterable[str] = ()) -> L
     writable = outermost([*allowed(view, workspace), *opened])
     for target in set(workspace.maps.values()).intersection(writable):
         os.makedirs(target, exist_ok=True)
-    kept = [*_operators_files(view, workspace.root, writable)]
-    for resource in dict.fromkeys(name for _, name in guarded_paths(view)):
-        kept += _covering(view, workspace, resource)
-    real = [os.path.realpath(path) for path in kept if os.path.exists(path)]
-    real += [folder for folder in writable if within(folder, real)]
-    protected = outermost(path for path in real if within(path, writable))
+    guarded = dict.fromkeys(resource for _, resource in guarded_paths(view))
+    held = _real(path for name in guarded for path in covering(view, workspace, name))
+    held += [folder for folder in writable if within(folder, held)]
+    obeyed = _real(_operators_files(view, workspace.root, writable))
+    # Each has a limit of its own, or an agent could crowd the guarded paths out with submodules.
+    protected = outermost(
+        [*_fitting(held, writable, MAX_GUARDED), *_fitting(obeyed, writable, _MAX_OTHERS)]
+    )
     named = [
         stem(locate(workspace, pattern))
         for obligation in view.obligations()
@@ -83,24 +83,10 @@ def layout_of(view: View, workspace: Workspace, opened: Iterable[str] = ()) -> L
     specs = [os.path.join(workspace.root, unspelled(spec.file)) for spec in view.summary.specs]
     reopened = [
         path
-        for path in _skipped(view, workspace)
-        if within(path, protected) and not any(within(other, [path]) for other in real)
+        for path in skipped(view, workspace)
+        if within(path, protected) and not any(within(at, [path]) for at in held + obeyed)
     ]
-    return Layout(
-        writable,
-        protected[:MAX_PROTECTED],
-        tuple(reopened[:MAX_REOPENED]),
-        needed=(*named, *specs),
-    )
-
-
-def guarded_paths(view: View) -> Iterator[tuple[str, str]]:
-    """The id of each obligation that blocks writes for good, with each resource that it names."""
-    for obligation in view.guarded():
-        if obligation.guard and not obligation.guard.until:
-            for resource in obligation.guard.resources:
-                if resource.startswith(resources.PATH):
-                    yield obligation.id, resource
+    return Layout(writable, protected, tuple(reopened[:_MAX_OTHERS]), needed=(*named, *specs))
 
 
 def stem(pattern: str) -> str:
@@ -108,62 +94,29 @@ def stem(pattern: str) -> str:
     return "/".join(takewhile(lambda part: not re.search(r"[*?\[{]", part), pattern.split("/")))
 
 
-def wholes(workspace: Workspace, resource: str) -> list[str] | None:
-    """The files and folders that a pattern stands for entirely. None if it picks among files."""
-    pattern = locate(workspace, resource.removeprefix(resources.PATH))
-    inside = beneath(pattern, workspace.root)
-    start = "/" if inside is None else workspace.root
-    choices = alternatives(pattern if inside is None else inside)
-    found = []
-    for segments in choices[1:] or choices:
-        literal = [segment.text for segment in takewhile(lambda s: s.glob is None, segments)]
-        rest = segments[len(literal) :]
-        if rest and not (rest[-1].blank and all(s.text == ANY_DEPTH for s in rest[:-1])):
-            return None
-        found.append(os.path.join(start, *literal))
-    return found
+def _real(paths: Iterable[str]) -> list[str]:
+    return [os.path.realpath(path) for path in paths if os.path.exists(path)]
 
 
-def at_start(view: View, root: str, resource: str) -> dict[str, str]:
-    """The paths that the resource held at the start, with their versions."""
-    members = view.baseline(resource).items()
-    return {os.path.normpath(os.path.join(root, unspelled(name))): v for name, v in members}
-
-
-def _covering(view: View, workspace: Workspace, resource: str) -> list[str]:
-    """A folder that a pattern only passes through, by a link, is not protected."""
-    pairs = at_start(view, workspace.root, resource).items()
-    if (whole := wholes(workspace, resource)) is not None:
-        links = [path for path, version in pairs if version.startswith("link:")]
-        return whole + [link for link in links if within(link, whole)]
-    return [path for path, v in pairs if not (v.startswith("link:") and v.endswith(":dir"))]
-
-
-def _skipped(view: View, workspace: Workspace) -> Iterator[str]:
-    """The ignored folders in protected ones, such as a build's. No obligation holds them fixed."""
-    held: dict[str, str] = {}
-    for _, resource in guarded_paths(view):
-        held |= dict.fromkeys(wholes(workspace, resource) or (), FOLDER)
-        held |= at_start(view, workspace.root, resource)
-    ignores = Ignores(workspace.ignores)
-    holding = {str(above) for at in set(map(os.path.dirname, held)) for above in _upwards(at)}
-    for folder in (path for path, version in held.items() if version == FOLDER):
-        hides = ignores.within(name_of(folder, workspace.root))
-        for name in next(os.walk(folder), ("", [], []))[1]:
-            path = os.path.join(folder, name)
-            unheld = path not in held and path not in holding and name != "__pycache__"
-            if unheld and hides(name, True) and os.path.realpath(path) == path:
-                yield path
-
-
-def _upwards(path: str) -> list[Path]:
-    return [Path(path), *Path(path).parents]
+def _fitting(paths: list[str], writable: tuple[str, ...], limit: int) -> Iterator[str]:
+    """The first of the paths that need a mount, and fit the limit with their pinned folders."""
+    mounts: set[str] = set()
+    for path in outermost(path for path in paths if within(path, writable)):
+        mounts |= {path, *Layout(writable, (path,)).pinned}
+        if len(mounts) > limit:
+            return
+        yield path
 
 
 def _operators_files(view: View, root: str, writable: Iterable[str]) -> Iterator[str]:
     """What programs outside the sandbox obey. A spec with boxes to tick stays writable."""
-    for folder in dict.fromkeys([root, *writable]):
-        git = folder if folder.endswith(".git") else os.path.join(folder, ".git")
+    yield from (os.path.join(root, name) for name in HOOK_SETTINGS)
+    for spec in view.summary.specs:
+        path = os.path.join(root, unspelled(spec.file))
+        if os.path.isfile(path) and not _has_open_task(path):
+            yield path
+    folders = dict.fromkeys([root, *writable])
+    for git in [f"{at}/.git" for at in folders] + [at for at in folders if at.endswith(".git")]:
         if os.path.isfile(git):
             yield git
         elif os.path.isfile(f"{git}/HEAD"):
@@ -171,11 +124,6 @@ def _operators_files(view: View, root: str, writable: Iterable[str]) -> Iterator
                 os.makedirs(f"{git}/hooks", exist_ok=True)
             for at in ("", *glob("modules/*/", root_dir=git)):
                 yield from (os.path.join(git, at, name) for name in _RUN_BY_GIT)
-    yield from (os.path.join(root, name) for name in HOOK_SETTINGS)
-    for spec in view.summary.specs:
-        path = os.path.join(root, unspelled(spec.file))
-        if os.path.isfile(path) and not _has_open_task(path):
-            yield path
 
 
 def _has_open_task(path: str) -> bool:

@@ -60,7 +60,8 @@ class Mounts:
                 mounts[path] = self._bound("--bind-fd", path)
         for path in layout.protected:
             mounts[path] = self._bound("--ro-bind-fd", path)
-        found = _sockets(layout.needed, self._private)
+        # The probe hides nothing, so that a socket that comes and goes cannot make it fail.
+        found = _sockets(layout.needed, self._private) if layout.hidden else ()
         sockets = [path for path in found if not within(path, [*layout.writable, "/dev"])]
         sealed = []
         for path in outermost([*layout.hidden, *sockets]):

@@ -77,7 +77,7 @@ def test_a_choice_that_does_not_exist_can_be_added(project):
 
 
 def test_paths_past_the_limit_of_mounts_are_only_validated(project, monkeypatch):
-    monkeypatch.setattr(layout, "MAX_PROTECTED", 2)
+    monkeypatch.setattr(layout, "MAX_GUARDED", 2)
     assert audited(project, "tests/**", "src/**").enforcement == {"kept": "validated"}
 
 

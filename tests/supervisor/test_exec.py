@@ -84,6 +84,16 @@ def test_protected_paths_hold_against_what_the_authorizer_cannot_see(project, sa
     assert states(run.check())["kept"] == "satisfied"
 
 
+def test_submodules_cannot_crowd_out_a_protected_path(project, sandbox):
+    project.git("init")
+    run = project.start(SPEC)
+    for number in range(500):
+        project.write(f".git/modules/{number}/config")
+    project.write(".claude/settings.json", "{}")
+    line = "! touch tests/unit/new && ! touch .git/config && ! touch .claude/settings.json"
+    assert supervised(project, run, line) == 0
+
+
 def test_the_boxes_of_a_spec_can_be_ticked(project, sandbox):
     run = project.start(SPEC + "- [ ] Write it.\n")
     assert supervised(project, run, r"sed -i 's/\[ \]/[x]/' spec.md") == 0

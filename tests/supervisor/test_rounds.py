@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 
+from support import postgres
 from support.needs import REPOSITORY, program, require
 from support.project import events
 from support.sandboxes import bubblewrap_that_fails, daemon, survivors
@@ -144,6 +145,16 @@ def test_a_module_that_the_agent_plants_is_not_imported_outside(project, sandbox
     done = run(project, agent, env={"PYTHONPATH": str(project.root)}, expect=0)
     assert "no obligation 'x'" in done.stderr
     assert not (tmp_path / "escaped").exists()
+
+
+def test_the_password_of_a_ledger_does_not_reach_the_agent(project, sandbox):
+    require(postgres.programs(), "PostgreSQL is not installed")
+    agent = "cat /proc/*/environ /proc/*/cmdline -; specharness status; echo 42 > answer"
+    with postgres.Postgres(fsync="off") as server:
+        url = server.database()
+        done = run(project, agent, "--ledger", url, env={"SPECHARNESS_LEDGER": url}, expect=0)
+    assert "SPECHARNESS_ROUND=1" in done.stdout
+    assert postgres.PASSWORD not in done.stdout + done.stderr
 
 
 def test_an_ordinary_user_is_sandboxed_too(sandbox):
