@@ -118,14 +118,13 @@ def tried(spec, work, url, folder):
     except InputError as error:
         print(f"  {error}")
         return Counter({"specs with no usable reply": 1})
-    for unit in plan.units:
-        print(f"  {unit.disposition}: {unit.reason}")
+    for obligation in plan.obligations:
+        print(" ", obligation.disposition, obligation.id, obligation.reason)
     blocking = sum(o.disposition in ("hard", "guard") for o in plan.obligations)
     counts = Counter(
         {
             "drafts that block": blocking,
             "drafts demoted": len(plan.obligations) - blocking,
-            "drafts refused": sum(u.reason.count("draft was refused") for u in plan.units),
             "drafts that cite no unit": plan.compiler["model"]["discarded_drafts"],
         }
     )

@@ -57,6 +57,8 @@ def start(
     files, chosen = _read(specs, root, compiler)
     _refuse_state_inside(connection, root)
     workspace = freeze(root, maps)
+    opened = (os.path.join(root, os.path.expanduser(path)) for path in policy.writable)
+    policy = replace(policy, writable=tuple(map(os.path.realpath, opened)))
     unstarted = MemoryView("")
     unstarted.summary = Summary(policy=policy)
     compiled = _compiled(chosen, files, workspace, unstarted, connection)
