@@ -5,7 +5,7 @@ export PATH := $(BIN):$(PATH)
 # Tests and benchmarks start many processes, which should not each compile the source.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test lint agents bench faults
+.PHONY: demo test lint agents bench faults study
 
 demo: .venv/installed
 	@sh examples/demo.sh
@@ -28,6 +28,9 @@ bench: .venv/peers
 	@mkdir -p build
 	"$(BIN)/pytest" bench/speed -k "$(ONLY)" --benchmark-json build/speed.json
 	@"$(BIN)/python" bench/speed/figures.py build/speed.json build/speed.svg
+
+study: .venv/installed
+	@"$(BIN)/python" bench/study
 
 faults: .venv/installed
 	FULL_SIZE=1 "$(BIN)/pytest" tests/faults

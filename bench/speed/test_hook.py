@@ -37,7 +37,7 @@ def hook(folder):
     """The command that `install` wrote, less the shell that a host starts it with."""
     (settings,) = folder.root.glob(".claude/settings*.json")
     written = json.loads(settings.read_text())["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
-    return shlex.split(written.partition(" || ")[0])
+    return shlex.split(written.partition(";")[0])
 
 
 def payload(folder):
@@ -55,16 +55,7 @@ def test_hook(measure, tmp_path, contender):
     folder = hooked(tmp_path)
     folder.run("constraintloop", "init")
     folder.sign()
-    peer = [
-        "constraintloop",
-        "hook",
-        "--adapter",
-        "claude",
-        "--event",
-        "pre-tool",
-        "--project",
-        ".",
-    ]
+    peer = shlex.split("constraintloop hook --adapter claude --event pre-tool --project .")
     line = {"specharness": hook(folder), "ConstraintLoop": peer}.get(contender, BARE)
     sent = payload(folder).encode()
     measure("hook", contender, lambda: folder.run(*line, input=sent), rounds=60)
