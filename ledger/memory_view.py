@@ -50,6 +50,9 @@ class MemoryView:
     def guarded(self) -> Iterable[Obligation]:
         return self._guarded
 
+    def failed(self) -> Iterable[Obligation]:
+        return [o for o in self.obligations() if self.standing(o.id).state == "failed"]
+
     def standing(self, id: str) -> Standing:
         return self._standings.get(id, UNKNOWN)
 

@@ -64,7 +64,7 @@ class Resource(Value, frozen=True):
 
 
 class View(Protocol):
-    """A run as of event `seq`. But for `plan` and `obligations`, a call costs what it returns."""
+    """A run as of event `seq`. A projection answers most calls at the cost of what they return."""
 
     run: str
     seq: int
@@ -80,6 +80,9 @@ class View(Protocol):
 
     def guarded(self) -> Iterable[Obligation]:
         """The obligations that block actions."""
+
+    def failed(self) -> Iterable[Obligation]:
+        """The obligations whose fresh evidence is a failure, in the order of the spec."""
 
     def standing(self, id: str) -> Standing: ...
 

@@ -66,5 +66,6 @@ def create(connection: sqlite3.Connection) -> None:
         key = ("run", *list(columns)[:keyed])
         database.create_table(name, {"run": str, **columns}, pk=key if keyed else "run")
     database.table("obligations").create_index(["run", "guarded", "position"])
+    database.table("standings").create_index(["run", "state"])
     database.enable_wal()
     database.execute(f"PRAGMA user_version = {VERSION}")

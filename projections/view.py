@@ -67,6 +67,10 @@ class ProjectedView:
     def guarded(self) -> Iterable[Obligation]:
         return self._obligations("AND guarded = 1 ORDER BY position")
 
+    def failed(self) -> Iterable[Obligation]:
+        ids = "SELECT id FROM standings WHERE run = ? AND state = 'failed'"
+        return self._obligations(f"AND id IN ({ids}) ORDER BY +position", self.run)
+
     def standing(self, id: str) -> Standing:
         row = self._select("body", "standings", "AND id = ?", id).fetchone()
         return decode(row[0] or "", type=Standing) if row else Standing()

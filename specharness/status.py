@@ -54,7 +54,7 @@ def status_of(view: View) -> Status:
         seq=view.seq,
         ready=states == {"satisfied"} and not summary.closed,
         obligations=obligations,
-        completion=signed_completion(completion, summary) if completion else None,
+        completion=signed_completion(completion, view) if completion else None,
         trust=summary.trust,
         plan=summary.plan,
         amendments=summary.amendments,

@@ -5,6 +5,7 @@ A segment always matches its own text too, so that `app/[id].tsx` needs no escap
 
 import re
 from collections.abc import Callable
+from fnmatch import translate
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -52,6 +53,8 @@ def _segment(text: str) -> Segment:
         return Segment(text, bool, blank=True)
     if not re.search(r"[*?\[]", text):
         return Segment(text)
+    if not re.search(r"[\[\\]", text):  # Only classes and escapes are worth wcmatch's import.
+        return Segment(text, re.compile(translate(text)).match)
     from wcmatch import fnmatch
 
     (expression,), _ = fnmatch.translate(text, flags=fnmatch.DOTMATCH | fnmatch.CASE)
