@@ -10,7 +10,7 @@ from specharness.ledger.events import Completion, Record, Support
 from specharness.ledger.memory_view import MemoryView
 from specharness.ledger.replay import replay
 from specharness.ledger.store import Store
-from specharness.ledger.view import Amended, Summary
+from specharness.ledger.view import Amended, Summary, View
 
 
 class SignedBy(msgspec.Struct, frozen=True):
@@ -21,7 +21,10 @@ class SignedBy(msgspec.Struct, frozen=True):
 
 
 class SignedCompletion(msgspec.Struct, frozen=True):
-    """Who asked for a completion, which key signed it, and on what evidence."""
+    """Who asked for a completion, which key signed it, and on what evidence.
+
+    `attested_by` has the key of the outside provider, for each obligation that one signed for.
+    """
 
     run: str
     seq: int
@@ -35,6 +38,7 @@ class SignedCompletion(msgspec.Struct, frozen=True):
     not_proven: tuple[str, ...]
     amendments: tuple[Amended, ...]
     changed_runners: tuple[str, ...]
+    attested_by: dict[str, str]
 
 
 class Head(msgspec.Struct, frozen=True):
@@ -90,8 +94,9 @@ def audit(
     return Audit(not problems, tuple(problems), tuple(completions), len(kept), events)
 
 
-def signed_completion(record: Record, summary: Summary) -> SignedCompletion:
-    """Describe the record of a completion."""
+def signed_completion(record: Record, view: View | Summary) -> SignedCompletion:
+    """Describe the record of a completion that holds in the view."""
+    summary = view if isinstance(view, Summary) else view.summary
     event, signer = record.event, record.signer
     assert isinstance(event, Completion)
     assert signer
@@ -108,6 +113,9 @@ def signed_completion(record: Record, summary: Summary) -> SignedCompletion:
         not_proven=event.not_proven,
         amendments=tuple(a for a in summary.amendments if a.seq in event.amendments),
         changed_runners=event.changed_runners,
+        attested_by={}
+        if isinstance(view, Summary)
+        else {s.id: key for s in event.obligations if (key := view.standing(s.id).key)},
     )
 
 
@@ -131,9 +139,9 @@ def _verify(
                 raise DamageError(run, min(agreed + 1, record.seq), problem)
             agreed = record.seq
         if isinstance(record.event, Completion):
-            completions.append(signed_completion(record, view.summary))
+            completions.append(signed_completion(record, view))
     if due:
-        loss = "the tail was cut" if view.seq else "the run was deleted"
+        loss = "the tail was cut, or the run rewritten" if view.seq else "the run was deleted"
         raise DamageError(run, view.seq + 1, f"{loss}: the checkpoint has event {due[0].seq}")
     if not view.seq:
         raise DamageError(run, 1, "it is missing")

@@ -51,11 +51,13 @@ def completion_lines(completion: SignedCompletion) -> list[str]:
 
 
 def evidence_lines(completion: SignedCompletion) -> list[str]:
-    return [
-        f"  evidence      {one_line(s.id)}: event {s.seq}, from {one_line(s.provider)}, "
-        f"by {one_line(s.validator)}"
-        for s in completion.obligations
-    ]
+    lines = []
+    for support in completion.obligations:
+        key = completion.attested_by.get(support.id)
+        proof = f"with {key} (proof)" if key else f"by {support.validator}"
+        text = f"{support.id}: event {support.seq}, from {support.provider}, {proof}"
+        lines.append(f"  evidence      {one_line(text, 600)}")
+    return lines
 
 
 def _row(obligation: ObligationStatus) -> tuple[str, ...]:

@@ -143,4 +143,9 @@ def _described(predicate: Predicate) -> SignedCompletion:
         not_proven=predicate.not_proven,
         amendments=predicate.amendments,
         changed_runners=predicate.changed_runners,
+        attested_by={
+            committed.evidence.obligation: attestation.key
+            for committed in predicate.evidence
+            if (attestation := committed.evidence.attestation)
+        },
     )

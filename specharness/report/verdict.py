@@ -21,7 +21,7 @@ def verdict(history: History) -> str:
         status = status_of(view)
         mark, title, sentence = _outcome(status)
         if last := view.completion():
-            facts += _signature(signed_completion(last, view.summary), bool(status.completion))
+            facts += _signature(signed_completion(last, view), bool(status.completion))
         facts += _scope(view, status)
     if damage := history.damage:
         mark, title = "failed", f"Damaged at event {damage.seq}"
@@ -60,6 +60,9 @@ def _signature(completion: SignedCompletion, holds: bool) -> list[tuple[str, str
         ("Signed by", _code(signer.key) + _note(f"proof; it claims to be {_text(signer.name)}")),
         ("Asked for by", _text(completion.requested_by) + _note(f"a claim; {when}")),
     ]
+    if attested := [s.provider for s in completion.obligations if s.id in completion.attested_by]:
+        names = _text(listed(dict.fromkeys(attested)))
+        facts.append(("Attested by", names + _note("with a listed key")))
     if completion.changed_runners:
         facts.append(("Runners changed", _text(listed(completion.changed_runners))))
     return facts
