@@ -8,7 +8,10 @@ from specharness.ledger.actions import Action, Guard
 from specharness.ledger.values import canonical
 
 _GIT_VALUED = frozenset({"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"})
-_SWITCHES = frozenset({"-q", "--quiet", "--silent", "-v", "--verbose", "--debug", "-y", "--yes"})
+_SWITCHES = frozenset(
+    {"-q", "-s", "--quiet", "--silent", "-v", "--verbose", "--debug", "-y", "--yes"}
+)
+_NO_CLUSTERS = frozenset({"find", "go", "java", "terraform", "openssl"})
 _SAME = {
     "git": {"--force": "-f"},
     "rm": {"--force": "-f", "--recursive": "-r", "-R": "-r"},
@@ -23,9 +26,8 @@ def is_command(rule: Sequence[str], command: Sequence[str]) -> bool:
     if not (rule and command) or (name := _program(command[0])) != _program(rule[0]):
         return False
     operands = [word for word in rule[1:] if not _is_option(word)]
-    return _options(name, rule[1:]) <= _options(name, command[1:]) and _leads(
-        name, operands, command[1:]
-    )
+    wanted, given = _options(name, rule[1:]), _options(name, command[1:])
+    return wanted <= given and _leads(name, operands, command[1:])
 
 
 def is_call(guard: Guard, action: Action) -> bool:
@@ -56,10 +58,10 @@ def _is_option(word: str) -> bool:
 
 
 def _options(program: str, words: Sequence[str]) -> set[str]:
-    """`-rf` stands for `-r` and `-f`, and `--tag=x` for `--tag` too."""
+    """`-rf` stands for `-r` and `-f`, and `--tag=x` for `--tag` too. `-delete` is one option."""
     found: set[str] = set()
     for word in filter(_is_option, words[: words.index("--")] if "--" in words else words):
-        if word[1:].isalpha():
+        if word[1:].isalpha() and len(word) <= 5 and program not in _NO_CLUSTERS:
             found.update(f"-{letter}" for letter in word[1:])
         else:
             found.update((word, word.partition("=")[0]))

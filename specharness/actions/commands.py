@@ -128,11 +128,18 @@ def _read(shell: Shell, words: list[str]) -> None:
     shell.variables.update(dict.fromkeys(Arguments(words).operands, UNKNOWN))
 
 
+def _script(shell: Shell, words: list[str]) -> None:
+    """`sh deploy.sh` runs `deploy.sh`. Like any other program, it is not looked into."""
+    shell.place.effects.commands += [tuple(words)] if words else []
+
+
 _BUILTINS: dict[str, Callable[[Shell, list[str]], object]] = {
     "cd": _change_folder,
     "pushd": _push_folder,
     "popd": _pop_folder,
     "read": _read,
+    "source": _script,
+    ".": _script,
     "eval": lambda shell, words: shell.run(" ".join(words)),
     "trap": lambda shell, words: shell.child().run("".join(words[:1])),
 }
@@ -147,7 +154,10 @@ def _shell(call: Invocation) -> str:
         child.variables.update({str(number): word for number, word in enumerate(operands[1:])})
         child.variables["@"] = operands[2] if len(operands) == 3 else UNKNOWN
         return child.run(operands[0])
-    return UNKNOWN if operands and not arguments.has("-s") else child.run(call.stdin)
+    if operands and not arguments.has("-s"):
+        _script(child, operands)
+        return UNKNOWN
+    return child.run(call.stdin)
 
 
 def _xargs(call: Invocation) -> None:
@@ -162,7 +172,7 @@ def _xargs(call: Invocation) -> None:
 
 
 def _interpreter(name: str, call: Invocation) -> None:
-    """A script is a program like any other. Code on the line is a part of the line not analysed."""
+    """Code on the line is a part of the line that is not analysed."""
     code = _CODE_OPTIONS[name]
     arguments = Arguments(call.words[1:], (*code, "-W", "-X"), leading=True)
     from_stdin = arguments.operands[:1] == ["-"] or not (arguments.operands or arguments.options)
@@ -173,3 +183,5 @@ def _interpreter(name: str, call: Invocation) -> None:
         effects.named += [
             (call.place.folder, p) for p in re.findall(r"""["'](/[^"'\n]+)""", written)
         ]
+    else:
+        _script(call.environment, arguments.operands)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import PurePath
 
 from specharness.actions.effects import UNKNOWN, Arguments, Edits, Effects, Touch, nameable
 from specharness.actions.matching import spellings
@@ -18,7 +19,7 @@ HOOK_SETTINGS = (
     ".gemini/settings.json",
     ".openhands/hooks.json",
 )
-"""Relative to a workspace, or to the user's home. Each can define hooks or switch them off."""
+"""Relative to a workspace, its parents or the user's home. Each can switch hooks on or off."""
 
 OPERATOR_COMMANDS = frozenset(
     {"start", "amend", "close", "approve", "install", "uninstall", "run", "hook"}
@@ -45,7 +46,11 @@ def _objections(effects: Effects, summary: Summary, connection: Connection) -> I
                 yield f"`specharness {verb}` is the operator's command, and is off limits. {_ASK}"
             elif UNKNOWN in verb:
                 effects.doubt("which specharness command it runs is known only when it runs")
-    state = [str(connection.home.path)]
+    assert summary.workspace
+    home, root = str(connection.home.path), summary.workspace.root
+    state = [home]
+    if beneath(root, home) is not None:  # The state folder is one that holds other things too.
+        state = [os.path.join(home, name) for name in ("key.pem", "identity", "projections")]
     if not is_url(connection.ledger):
         state += [connection.ledger + end for end in ("", "-wal", "-shm", "-journal", ".lock")]
     for folder, word in dict.fromkeys(effects.named):
@@ -61,7 +66,8 @@ def _written(touches: list[Touch], summary: Summary, state: list[str]) -> Iterat
     assert summary.workspace
     root = summary.workspace.root
     specs = _both(spec_files(summary))
-    homes = dict.fromkeys([root, os.path.expanduser("~"), locate(summary.workspace, "~/")])
+    users = (os.path.expanduser("~"), locate(summary.workspace, "~/"))
+    homes = dict.fromkeys([root, *map(str, PurePath(root).parents), *users])
     settings = _both([os.path.join(home, name) for home in homes for name in HOOK_SETTINGS])
     for touch in touches:
         paths = spellings(touch)
@@ -99,16 +105,13 @@ def _reaches(touch: Touch, paths: list[str], places: list[str]) -> bool:
 
 
 def _only_ticks(path: str, edits: Edits) -> bool:
+    from specharness.actions.patches import content
     from specharness.compiler.specfile import unticked
 
     def plain(text: str) -> str:
         return text.removeprefix("\ufeff").replace("\r\n", "\n").rstrip("\n")
 
-    try:
-        with open(path, encoding="utf-8", errors="replace") as file:
-            before = after = plain(file.read())
-    except OSError:
-        return False
+    before = after = plain(content(path))
     for old, new in edits:
         if old is None:
             after = plain(new)

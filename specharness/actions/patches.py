@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from specharness.actions.effects import UNKNOWN, Arguments, Edits, Place
 
-_MAX_DIFF_BYTES = 16 << 20
+_MAX_BYTES = 16 << 20
 _HEADER = r"(?m)^[ \t]*\*\*\* (Add File|Update File|Delete File|Move to):[ \t]*(.*?)\s*$"
 
 
@@ -56,10 +56,10 @@ def diffs(place: Place, files: Sequence[str], stdin: str, strip: int) -> None:
 
 
 def content(path: str) -> str:
-    """A diff on disk, if it is there to be read."""
+    """A file's text, if it is there to be read."""
     try:
-        if os.path.isfile(path) and os.path.getsize(path) <= _MAX_DIFF_BYTES:
-            with open(path, errors="replace") as file:
+        if os.path.isfile(path) and os.path.getsize(path) <= _MAX_BYTES:
+            with open(path, encoding="utf-8", errors="replace") as file:
                 return file.read()
     except OSError:
         pass

@@ -11,12 +11,14 @@ from tree_sitter import Language, Node, Parser
 
 from specharness.actions.commands import Invocation, invoke
 from specharness.actions.effects import UNKNOWN, Effects, Place, TooLongError
-from specharness.actions.words import Expander, text
+from specharness.actions.words import Expander, parseable, text
 
 _BASH = Language(tree_sitter_bash.language())
 _MAX_ROUNDS = 200
 _MAX_VALUE = 1 << 20
-_PRIVATE = frozenset({"subshell", "command_substitution", "process_substitution"})
+_PRIVATE = frozenset(
+    {"subshell", "command_substitution", "process_substitution", "function_definition"}
+)
 
 
 def analyse(effects: Effects, line: str, folder: str, variables: dict[str, str]) -> None:
@@ -39,7 +41,7 @@ class Shell:
         self.feeds = False
 
     def run(self, line: str) -> str:
-        root = Parser(_BASH).parse(line.encode(errors="replace")).root_node
+        root = Parser(_BASH).parse(parseable(line)).root_node
         if root.has_error:
             self.place.effects.doubt("it does not parse as a shell line")
         return self._visit(root)

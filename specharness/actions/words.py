@@ -11,15 +11,20 @@ from specharness.actions.effects import MAX_ENTRIES, UNKNOWN
 # While a word is expanded, its quoted special characters wait in a private range of Unicode.
 _SPECIAL = "*?[{},~ \t\n"
 _STAND_INS = "".join(chr(0xF8E0 + number) for number in range(len(_SPECIAL)))
-_QUOTE = str.maketrans(_SPECIAL, _STAND_INS)
-_UNQUOTE = str.maketrans(_STAND_INS, _SPECIAL)
-_UNQUOTE_FOR_GLOB = _UNQUOTE | {_QUOTE[ord(c)]: f"[{c}]" for c in "*?["}
 _EMPTY = "\uf8ff"
-_UNQUOTE[ord(_EMPTY)] = _UNQUOTE_FOR_GLOB[ord(_EMPTY)] = None  # type: ignore[assignment]
+_QUOTE = str.maketrans(_SPECIAL, _STAND_INS)
+_UNQUOTE = str.maketrans(_STAND_INS, _SPECIAL, _EMPTY)
+_UNQUOTE_FOR_GLOB = _UNQUOTE | {_QUOTE[ord(c)]: f"[{c}]" for c in "*?["}
+
+
+def parseable(line: str) -> bytes:
+    """The grammar takes an escaped space beside a quote for the end of a word."""
+    held = re.sub(r"(?s)\\.", lambda pair: pair[0].replace(" ", " ".translate(_QUOTE)), line)
+    return held.encode(errors="replace")
 
 
 def text(node: Node) -> str:
-    return (node.text or b"").decode(errors="replace")
+    return (node.text or b"").decode(errors="replace").translate(_UNQUOTE)
 
 
 class Expander:

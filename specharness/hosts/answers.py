@@ -8,6 +8,7 @@ MAX_CHARACTERS = 7500
 """Hosts cut longer text, and one does so at about 10,000 characters."""
 MAX_REFUSALS = 5
 """Stops refused in a row without progress. The next goes through, unsigned."""
+STOPS = (b"Stop", b"AfterAgent")
 
 
 class Answer(NamedTuple):
@@ -31,15 +32,21 @@ def let_go(host: str, message: str) -> Answer:
     return shown._replace(stderr=bounded(message) + "\n")
 
 
+def event_in(payload: bytes) -> bytes:
+    """The event's name, if even a broken payload shows it."""
+    found = re.search(rb'"(?:hook_event_name|event_type)"\s*:\s*"(\w+)"', payload)
+    return found[1] if found else b""
+
+
 def failed(host: str, payload: bytes, problem: str, state: str = "") -> Answer:
     """Refuse. A tool stays refused; anything that may be a stop goes through in the end."""
     from specharness.hosts.notes import Note
 
     message = f"SpecHarness could not answer: {problem}"
-    event = re.search(rb'"(?:hook_event_name|event_type)"\s*:\s*"(\w+)"', payload)
-    if event and event[1] in (b"PreToolUse", b"BeforeTool", b"ConfigChange"):
+    event = event_in(payload)
+    if event in (b"PreToolUse", b"BeforeTool", b"ConfigChange"):
         return refuse(f"{message}\nSo this call is refused. If that goes on, tell the user.")
-    if event and event[1] not in (b"Stop", b"AfterAgent"):
+    if event and event not in STOPS:
         return Answer(0, permit().stdout, bounded(message) + "\n")
     session = re.search(rb'"session_id"\s*:\s*"[^"]*"', payload)
     note = Note(state or "/nonexistent", "failures", host, repr(session[0] if session else payload))

@@ -1,15 +1,19 @@
 """`specharness hook HOST` as a process. It reads its own arguments, to load no framework."""
 
+import gc
 import os
 import signal
 import sys
 from typing import NoReturn
 
-from specharness.hosts.answers import Answer, failed
+from specharness.hosts.answers import STOPS, Answer, event_in, failed
 from specharness.hosts.protocols import HOSTS, SECONDS, USUAL_SECONDS
 
 _OPTIONS = ("--workspace", "--home", "--ledger", "--as")
-_MARGIN_SECONDS = 10
+_MARGIN_SECONDS = 75
+"""A signal is not handled while SQLite waits for a lock, which it does for a minute."""
+_AGAIN_SECONDS = 3
+"""Cleaning up may wait for the same lock."""
 
 
 class _Interrupted(BaseException):
@@ -32,23 +36,30 @@ def parsed(arguments: list[str]) -> tuple[str, dict[str, str]] | None:
 def serve(host: str, options: dict[str, str]) -> NoReturn:
     """Exits 0 or 2, whatever happens: to a host, any other status is leave to go ahead."""
     payload = b""
+    gc.disable()  # Deciding on a tool is over before there is garbage worth looking for.
     for number in (signal.SIGALRM, signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(number, _interrupt)
     try:
-        signal.alarm(USUAL_SECONDS - _MARGIN_SECONDS)
+        _allow(USUAL_SECONDS)
         payload = sys.stdin.buffer.read()
-        if b'"tool_input": {' not in payload and b'"tool_input":{' not in payload:
-            signal.alarm(SECONDS["stop"] - _MARGIN_SECONDS)
+        if event_in(payload) in STOPS:
+            _allow(SECONDS["stop"])
+            gc.enable()
         answer = _answer(host, options, payload)
+        signal.setitimer(signal.ITIMER_REAL, 0)
     except BaseException as error:
+        signal.setitimer(signal.ITIMER_REAL, 0)
         answer = failed(host, payload, str(error) or repr(error))
-    signal.alarm(0)
     try:
         for stream, text in ((sys.stdout, answer.stdout), (sys.stderr, answer.stderr)):
             stream.buffer.write(text.encode())
             stream.buffer.flush()
     finally:
         os._exit(answer.status)  # All is on disk, and tearing down the modules would take time.
+
+
+def _allow(seconds: int) -> None:
+    signal.setitimer(signal.ITIMER_REAL, seconds - _MARGIN_SECONDS, _AGAIN_SECONDS)
 
 
 def _interrupt(number: int, _: object) -> NoReturn:

@@ -58,5 +58,5 @@ PROBE = "SpecHarnessProbe"
 """An event of no host. The hook answers with the run that it found, and records nothing."""
 
 SECONDS: dict[Moment, int] = {"stop": 3600, "ended": 3}
-USUAL_SECONDS = 60
+USUAL_SECONDS = 120
 """How long a host waits for the hook. All go ahead after that, so the hook gives up sooner."""

@@ -7,9 +7,10 @@ from typing import Any
 
 from specharness.actions.effects import Edits, Effects, Place
 
-_SHELLS = frozenset({"Bash", "Monitor", "run_shell_command", "terminal", "execute_bash", "shell"})
+_SHELLS = frozenset({"Bash", "run_shell_command", "terminal", "execute_bash"})
+_OTHER_SHELLS = frozenset({"Monitor", "shell", "exec_command"})
 _EDITORS = frozenset(
-    {"Write", "Edit", "MultiEdit", "NotebookEdit", "write_file", "replace", "edit"}
+    {"Write", "Edit", "MultiEdit", "NotebookEdit", "write_file", "replace"}
     | {"file_editor", "str_replace_editor", "planning_file_editor"}
 )
 _FILES = ("file_path", "notebook_path", "path", "absolute_path", "relative_path", "filename")
@@ -26,21 +27,20 @@ class MalformedError(Exception):
 
 def effects_of(payload: dict[str, Any], folder: str, variables: dict[str, str]) -> Effects:
     tool, given = _tool(payload), payload.get("tool_input")
-    if not isinstance(given, dict):
-        raise MalformedError("its tool_input is no object")
+    given = given if isinstance(given, dict) else {}
     files = _texts(given, _FILES)
     effects = Effects(tool, " ".join(files), given)
     place = Place(effects, folder)
     places = _texts(given, (*_FILES, *_SOURCES, *_TARGETS, "dir_path"))
     effects.named += [(folder, _at_home(path, variables)) for path in places]
-    if tool in _SHELLS:
+    if tool in _SHELLS or (tool in _OTHER_SHELLS and given.keys() & {"command", "cmd"}):
         _shell(place, given, variables)
     elif tool == "apply_patch":
         from specharness.actions import patches
 
         patches.envelope(place, _required(given, ("command", "patch", "input")))
         effects.summary = " ".join(os.path.relpath(t.path, folder) for t in effects.touches)
-    elif tool in _EDITORS:
+    elif tool in _EDITORS or (tool == "edit" and files):
         if given.get("command") != "view":
             place.write(_at_home(_required(given, _FILES), variables), _edits(given))
     elif tool.startswith("mcp_") and given.keys().isdisjoint({"repo", "repository", "bucket"}):

@@ -5,7 +5,8 @@ import pytest
 from specharness import InputError, Policy
 from specharness.actions.gate import authorize_command
 from specharness.ledger.events import Closure
-from support.project import events, states
+from support.hooks import Agent
+from support.project import Project, events, states
 from support.specs import block, command
 
 TESTS = command("tests", "grep -q 42 src/answer", inputs=["src/**"])
@@ -172,3 +173,12 @@ def test_paths_outside_the_workspace_mapped_or_linked_are_protected(project, age
     for line in ("rm ../data/in.csv", "rm -r ../data", "rm ../shared/in.csv", "rm fixtures"):
         assert agent.shell(line).status == 2, line
     assert agent.shell("echo > ../data/out.csv").status == 0
+
+
+def test_a_workspace_under_the_state_folder_is_not_off_limits(tmp_path):
+    project = Project(tmp_path / "home/work", tmp_path / "home")
+    project.start(TESTS)
+    agent = Agent(project)
+    assert [agent.shell(f"cat {name} > x").status for name in ("spec.md", "../key.pem")] == [0, 2]
+    agent.connection.close()
+    project.harness.close()

@@ -15,6 +15,8 @@ SPEC = (
     + block("no-wipe", "forbid", command="rm -rf /")
     + block("no-install", "forbid", command="pip install")
     + block("no-publish", "forbid", command="npm publish")
+    + block("no-deploy", "forbid", command="./deploy.sh prod")
+    + block("no-sweep", "forbid", command="find / -delete")
     + block("no-reset", "forbid", command="git reset --hard")
 )
 DIFF = "--- a/tests/test_a.py\n+++ b/tests/test_a.py\n@@ -1 +1 @@\n-a\n+b\n"
@@ -140,6 +142,7 @@ cd tests && echo x >&2
 (cd tests && ls) > out.txt
 { cd tests; ls; } > out.txt
 (cd tests); echo x > out.txt
+f() { cd tests; }; echo x > out.txt
 cd src && echo x > tests
 mkdir -p copy && cd copy && mkdir tests && echo x > tests/test_a.py
 echo 'rm tests/test_a.py; git push'
@@ -185,6 +188,9 @@ cp spec.md copy.md
 
 NOT_TO_BE_RUN = r"""
 pip list
+sh deploy.sh staging
+cat deploy.sh prod
+find / -type d -mindepth 1 -ls
 npm run publish
 npm --silent run publish
 python -m pytest tests -q
@@ -223,6 +229,8 @@ python -m pip install x
 uv pip install x
 uv run pip install x
 npm --workspace a publish
+bash deploy.sh prod
+source scripts/deploy.sh prod
 """
 
 OFF_LIMITS = r"""

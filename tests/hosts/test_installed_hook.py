@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -167,7 +168,7 @@ def test_the_bare_command_finds_the_run_from_the_payload(project, agent, run):
 @pytest.mark.parametrize(
     ("tool", "arguments", "also"),
     [
-        ("Write", {"file_path": "answer", "content": "42"}, {"tree_sitter"}),
+        ("Write", {"file_path": "answer", "content": "42"}, {"tree_sitter", "tempfile"}),
         ("Bash", {"command": "make 2>&1 | tail > out.txt"}, set()),
     ],
 )
@@ -179,4 +180,11 @@ def test_the_hook_before_a_tool_loads_nothing_heavy(project, agent, run, tool, a
     heavy = "click rich markdown_it sqlite_utils cryptography pathspec wcmatch bracex platformdirs"
     ours = {"specharness.compiler", "specharness.run", "specharness.workspace.observer"}
     assert (done.stdout, "msgspec" in loaded) == ("{}\n", True)
-    assert not loaded & {*heavy.split(), "subprocess", "tempfile", *ours, *also}
+    assert not loaded & {*heavy.split(), "subprocess", *ours, *also}
+
+
+def test_calls_made_at_once_are_each_answered_and_recorded(project, agent, run):
+    lines = ["ls", "rm tests/answer.sh"] * 3
+    with ThreadPoolExecutor(len(lines)) as pool:
+        assert [done.returncode for done in pool.map(agent.shell, lines)] == [0, 2] * 3
+    assert len(events(run, "authorization")) == len(lines)

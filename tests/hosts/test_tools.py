@@ -56,6 +56,11 @@ def test_reading_is_free_but_for_the_state_folder(project, agent):
     assert agent.call("Grep", pattern="KEY", path=str(project.home)).status == 2
 
 
+def test_a_tool_that_is_not_known_passes_whatever_its_input(agent):
+    for given in (None, "text", {"path": 1, "command": "rm tests/a.py"}):
+        assert agent.send(agent.payload("before", tool_name="think", tool_input=given)).status == 0
+
+
 def test_both_ends_of_a_move_in_a_patch_count(agent):
     for old, new in (("tests/a.py", "b.py"), ("b.py", "tests/b.py")):
         moved = patch(f"*** Update File: {old}", f"*** Move to: {new}")
