@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from specharness.actions.off_limits import HOOK_SETTINGS
 from specharness.compiler import resources
+from specharness.compiler.specfile import read_spec
+from specharness.ledger.errors import InputError
 from specharness.ledger.events import Workspace
 from specharness.ledger.view import View
 from specharness.sandbox.guarded import covering, guarded_paths, skipped
@@ -20,7 +22,7 @@ MAX_GUARDED = 400
 
 _MAX_OTHERS = 100
 _RUN_BY_GIT = ("hooks", "config", "config.worktree")
-_OPEN_TASK = re.compile(rb"^[\s>]*(?:[-*+]|\d+[.)])\s+\[ \]", re.MULTILINE)
+_OPEN_TASK = re.compile(r"^[ \t>]*(?:[-*+]|\d+[.)])[ \t]+\[ \]", re.MULTILINE)
 
 
 class Layout(NamedTuple):
@@ -128,7 +130,6 @@ def _operators_files(view: View, root: str, writable: Iterable[str]) -> Iterator
 
 def _has_open_task(path: str) -> bool:
     try:
-        with open(path, "rb") as file:
-            return bool(_OPEN_TASK.search(file.read(8 << 20)))
-    except OSError:
+        return bool(_OPEN_TASK.search(read_spec(Path(path), path).text))
+    except InputError:
         return False

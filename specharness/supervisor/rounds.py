@@ -63,6 +63,7 @@ def work(
 
 
 def _as_argument(prompt: str) -> str:
-    if len(os.fsencode(prompt)) <= _LONGEST_ARGUMENT:
-        return prompt.replace("\0", "")
+    """The agent gets UTF-8, whatever the locale."""
+    if len(encoded := prompt.encode()) <= _LONGEST_ARGUMENT:
+        return os.fsdecode(encoded.replace(b"\0", b""))
     return f"Your task is too long to be given here. Read it from the file named by ${PROMPT_FILE}."

@@ -95,7 +95,7 @@ def test_submodules_cannot_crowd_out_a_protected_path(project, sandbox):
 
 
 def test_the_boxes_of_a_spec_can_be_ticked(project, sandbox):
-    run = project.start(SPEC + "- [ ] Write it.\n")
+    run = project.start("\ufeff- [ ] Write it.\r\n\r\n" + SPEC)
     assert supervised(project, run, r"sed -i 's/\[ \]/[x]/' spec.md") == 0
 
 

@@ -66,7 +66,9 @@ def test_the_prompt_comes_as_an_argument_and_as_a_file(project):
     agent = (
         'test -z "$(cat)" && printf %s "$1" | cmp - $SPECHARNESS_PROMPT_FILE && echo 42 > answer'
     )
-    run(project, agent, "--rounds", 1, words=["{prompt}"], expect=0)
+    project.write("spec.md", f"Crème.\n\n{SPEC}")
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    run(project, agent, "--rounds", 1, words=["{prompt}"], env=ascii_only, expect=0)
 
 
 def test_a_prompt_too_long_for_an_argument_points_to_its_file(project):
