@@ -9,7 +9,7 @@ from pathlib import Path
 from specharness.ledger.events import IgnoreFile
 from specharness.workspace.paths import beneath, spelled
 
-_ALWAYS = frozenset(
+ALWAYS = frozenset(
     """
     .git .hg .svn .DS_Store .venv node_modules __pycache__
     .pytest_cache .mypy_cache .ruff_cache .hypothesis .import_linter_cache .tox .nox .eslintcache
@@ -93,7 +93,7 @@ class Ignores:
 
     def within(self, folder: str, *, fixed_only: bool = False) -> Hides:
         """`folder` is relative to the workspace, or absolute if it lies outside."""
-        fixed = _ALWAYS | _IN_COVERAGE if os.path.basename(folder) == "coverage" else _ALWAYS
+        fixed = ALWAYS | _IN_COVERAGE if os.path.basename(folder) == "coverage" else ALWAYS
         applying = []
         for rules in () if fixed_only or folder.startswith("/") else reversed(self._rules):
             own = rules.file.folder
