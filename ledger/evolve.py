@@ -29,11 +29,12 @@ def evolve(view: MutableView, record: Record) -> None:
     """Fold the run's next record into the view."""
     event = record.event
     match event:
-        case Session() if event.host == SUPERVISOR:
-            step = {"began": 1, "ended": -1}.get(event.phase, 0)
-            view.summary = replace(view.summary, sandboxes=view.summary.sandboxes + step)
+        case Authorization():
             _worked_under(view, event.trust)
-        case Authorization() | Session():
+        case Session():
+            if event.host == SUPERVISOR:
+                step = {"began": 1, "ended": -1}.get(event.phase, 0)
+                view.summary = replace(view.summary, sandboxes=view.summary.sandboxes + step)
             _worked_under(view, event.trust)
         case Observation():
             if view.summary.trust == "sandboxed" and _edited_from_outside(view, event):

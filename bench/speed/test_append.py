@@ -1,6 +1,6 @@
 """A durable append, beside plain `sqlite3` doing the same encoding, chaining and signing.
 
-Ours is the whole path of a command: catch up, decide, seal, append, fold into the view.
+Beside it stands the whole path of a command, which also catches up, decides and folds.
 """
 
 import sqlite3
@@ -11,7 +11,7 @@ import msgspec
 import pytest
 from blake3 import blake3
 
-from specharness.ledger.chain import signed_bytes
+from specharness.ledger.chain import seal, signed_bytes
 from specharness.ledger.events import FORMAT, Record, Signer
 from specharness.ledger.locations import open_store
 from specharness.ledger.memory_store import MemoryStore
@@ -28,7 +28,29 @@ def commands(journal, size):
     return [PROPOSAL] * (size - 1) + [evidence(journal.view, OBLIGATION)]
 
 
+def decided(size):
+    journal = started(MemoryStore(), MemoryView("run"), [OBLIGATION])
+    return journal.commit(*commands(journal, size))
+
+
+def now():
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+
+
 def ours(path, size):
+    events, head = [record.event for record in decided(size)], (0, "")
+
+    def append():
+        nonlocal head
+        records, rows = seal("run", head, events, at=now(), actor="bench", key=KEY)
+        store.append(rows)
+        head = (records[-1].seq, records[-1].hash)
+
+    with closing(open_store(path, "create")) as store:
+        yield append
+
+
+def whole_command(path, size):
     with closing(open_store(path, "create")) as store:
         journal = started(store, MemoryView("run"), [OBLIGATION])
         batch = commands(journal, size)
@@ -36,13 +58,12 @@ def ours(path, size):
 
 
 def plain(path, size):
-    journal = started(MemoryStore(), MemoryView("run"), [OBLIGATION])
-    events = [(r.type, r.event) for r in journal.commit(*commands(journal, size))]
+    events = [(record.type, record.event) for record in decided(size)]
     encode, seq, prev = msgspec.json.Encoder().encode, 0, ""
 
     def append():
         nonlocal seq, prev
-        at, rows, first = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), [], seq + 1
+        at, rows, first = now(), [], seq + 1
         for type, event in events:
             seq += 1
             signer = Signer(KEY.name, KEY.public, first) if len(rows) + 1 == size else None
@@ -69,7 +90,12 @@ def stock(path, size):
         yield append
 
 
-CONTENDERS = {"plain sqlite3": plain, "specharness": ours, "stock Application": stock}
+CONTENDERS = {
+    "plain sqlite3": plain,
+    "specharness": ours,
+    "with the rules": whole_command,
+    "stock Application": stock,
+}
 
 
 @pytest.mark.parametrize("contender", CONTENDERS)
