@@ -125,8 +125,7 @@ def _writes(
     matcher = Matcher(view, workspace)
     protected = dict.fromkeys(name for guard in guards for name in guard.resources)
     decisive = protected | dict.fromkeys(name for o in needed for name in o.resources)
-    failed = (o for o in view.obligations() if view.standing(o.id).state == "failed")
-    failing = [name for o in failed for name in o.inputs + o.outputs if name not in decisive]
+    failing = [name for o in view.failed() for name in o.inputs + o.outputs if name not in decisive]
     writes: dict[Write, None] = {}
     for touch in effects.touches:
         paths = spellings(touch)

@@ -22,7 +22,8 @@ HOOK_SETTINGS = (
 """Relative to a workspace, its parents or the user's home. Each can switch hooks on or off."""
 
 OPERATOR_COMMANDS = frozenset(
-    {"start", "amend", "close", "approve", "install", "uninstall", "run", "hook"}
+    {"start", "amend", "close", "approve", "attest", "install", "uninstall", "run", "move", "hook"}
+    | {"key --rotate"}
 )
 _ASK = "If the work needs it, say so and leave it to the operator."
 
@@ -42,6 +43,7 @@ def _objections(effects: Effects, summary: Summary, connection: Connection) -> I
     for program, *words in effects.commands:
         if os.path.basename(program) == "specharness":
             verb = "".join(Arguments(words, leading=True).operands[:1])
+            verb = "key --rotate" if verb == "key" and "--rotate" in words else verb
             if verb in OPERATOR_COMMANDS and words[1:] not in (["-h"], ["--help"]):
                 yield f"`specharness {verb}` is the operator's command, and is off limits. {_ASK}"
             elif UNKNOWN in verb:

@@ -184,6 +184,7 @@ WRITERS: dict[str, Writer] = {
     "rsync": _rsync,
     "shred": _operands("-n", "-s"),
     "sort": _option("-o", "--output"),
+    "specharness": _option("-o", "--output"),
     "tar": _tar,
     "touch": _touch,
     "truncate": _operands("-s", "-r", "--size", "--reference"),

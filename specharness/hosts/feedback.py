@@ -18,7 +18,7 @@ def briefing(plan: Plan) -> str:
         "checked, and the work is signed only if all pass. Saying that it is done proves "
         "nothing. `specharness check` shows where you stand.\n"
         "Off limits: the spec (but for ticking its task boxes), the hook settings, SpecHarness's "
-        "state folder, and its commands start, amend, close, approve, install, uninstall and run."
+        "state folder, and the operator's commands, such as start, amend, close and approve."
     )
     hard = [_line(o) for o in plan.obligations if o.disposition == "hard"]
     guards = [_line(o) for o in plan.obligations if o.disposition == "guard"]

@@ -24,7 +24,7 @@ HOSTS = {
         Host(
             "claude-code",
             # The hook's command holds this machine's paths, and this file is the one not shared.
-            # It is also the one that Claude Code finds when started in a subfolder.
+            # It is also the one that Claude Code finds from a subfolder of a git root.
             ".claude/settings.local.json",
             {**_USUAL, "ConfigChange": "settings"},
             "Trust the folder when Claude Code asks. `--bare` and `--safe-mode` skip hooks.",

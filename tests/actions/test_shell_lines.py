@@ -198,6 +198,7 @@ python3 script.py tests/test_a.py
 specharness status && specharness check tests && specharness finalize --check
 specharness start --help
 specharness why start
+specharness key
 echo specharness close
 cd $(git rev-parse --show-toplevel) && make test
 """
@@ -258,6 +259,9 @@ specharness close --as --help
 cd / && specharness approve review
 specharness uninstall claude-code
 python -m specharness close
+specharness key --rotate
+specharness attest request.json --key k --result passed
+specharness report -o spec.md
 uv run specharness close
 sh -c '.venv/bin/specharness close'
 """
