@@ -10,6 +10,7 @@ from specharness.compiler.dispositions import disposed, unchecked
 from specharness.compiler.drafts import Draft
 from specharness.compiler.front_end import Document, FrontEnd
 from specharness.compiler.inferred import candidates
+from specharness.compiler.prose import Prose
 from specharness.compiler.qualification import Qualifier
 from specharness.compiler.specfile import SpecFile
 from specharness.compiler.structure import Structure
@@ -30,7 +31,7 @@ class Compiled(NamedTuple):
 
 def offline() -> tuple[FrontEnd, ...]:
     """The front ends that need no model."""
-    return (Structure(),)
+    return (Structure(), Prose())
 
 
 class Compiler:

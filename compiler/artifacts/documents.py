@@ -1,6 +1,7 @@
 """Files that hold JSON's kinds of value, and are judged by a JSON Schema."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, ClassVar
@@ -32,7 +33,9 @@ class Document(Artifact, frozen=True):
         return Judge({} if self.schema is None else self.schema)
 
     def literals(self) -> Iterator[str | float]:
-        for literal in schema_literals(self.judge().schema):
+        """That a mapping is not empty goes without saying."""
+        text = re.sub(r', "minProperties": 1(?=})', "", json.dumps(self.judge().schema))
+        for literal in schema_literals(json.loads(text)):
             yield literal.removeprefix("-") if isinstance(literal, str) else literal
 
     def parse(self, text: str) -> Iterable[Any]:

@@ -15,6 +15,7 @@ import mmap
 import re
 import struct
 import tarfile
+import warnings
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -175,6 +176,17 @@ def _html(file: Path) -> None:
         _expect(all(tail.rfind(start) <= tail.rfind(end) for start, end in pairs))
 
 
+def _python(file: Path) -> None:
+    """Only an error at its very end counts, since it may be written for a later Python."""
+    source = file.read_bytes() if file.stat().st_size < 4 * _CHUNK else b""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ast.parse(source)
+    except SyntaxError as error:
+        unclosed = "never closed" in error.msg or "unterminated triple" in error.msg
+        _expect(not unclosed and (error.lineno or 0) <= source.rstrip().count(b"\n"), str(error))
+
+
 def _delimited(file: Path, delimiter: str) -> None:
     """Cut short, a table ends with no line end, in a row shorter than the two before it."""
     with file.open(encoding="latin-1", newline="") as stream, _mapped(file, b"") as data:
@@ -215,6 +227,7 @@ _EXTENSIONS = {
     "nc h5 hdf5": Format("HDF5 or NetCDF", _sized(b"", _hdf5_length), lambda: _HDF5),
     "xml svg graphml kml gpx": Format("XML", _xml, lambda: b"<a></a>"),
     "html htm": Format("HTML", _html, lambda: b"<script>let a;</script>"),
+    "py": Format("Python", _python, lambda: b"print(100000)"),
     "csv": Format("CSV", lambda f: _delimited(f, ","), lambda: b"a,b\n1000000,2"),
     "tsv": Format("TSV", lambda f: _delimited(f, "\t"), lambda: b"a\tb\n1000000\t2"),
 }

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, ClassVar
 
 from msgspec.structs import replace
 
@@ -25,6 +25,9 @@ _TITLE_ROWS = 10
 
 
 class Table(Artifact, frozen=True):
+    allows_title: ClassVar[bool] = False
+    """Whether rows may stand above the header."""
+
     columns: tuple[str, ...] = ()
     exact: bool = False
     values: dict[str, Schema] | None = None
@@ -58,6 +61,9 @@ class Table(Artifact, frozen=True):
         """Rows with nothing in them are passed over, as are spaces around a cell."""
         filled = ((n, [c.strip() for c in cells]) for n, cells in rows if "".join(cells).strip())
         header = [_tidy(name) for name in next(filled, (0, []))[1]] if has_header else []
+        if self.allows_title and not set(self.named_columns()) <= set(header):
+            below = ([_tidy(name) for name in cells] for _, cells in islice(filled, _TITLE_ROWS))
+            header = next((row for row in below if set(self.named_columns()) <= set(row)), header)
         if problem := self._header_problem(header, filled):
             yield problem
             return
@@ -118,7 +124,7 @@ class Table(Artifact, frozen=True):
     def _header_problem(self, header: list[str], rest: Iterator[Row]) -> str:
         wanted = self.named_columns()
         if missing := [f"'{shown(name)}'" for name in wanted if name not in header]:
-            for number, cells in islice(rest, _TITLE_ROWS):
+            for number, cells in islice(rest, 0 if self.allows_title else _TITLE_ROWS):
                 if set(wanted) <= set(map(_tidy, cells)):
                     return f"the header is in row {number}; remove the title rows above it"
             found = shown(", ".join(header), 160)

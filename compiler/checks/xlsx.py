@@ -25,6 +25,7 @@ Bounds = tuple[int, int, int, int]
 
 class Xlsx(Table, frozen=True):
     name: ClassVar[str] = "xlsx"
+    allows_title: ClassVar[bool] = True
 
     sheets: tuple[str, ...] = ()
     sheet: str = ""

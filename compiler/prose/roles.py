@@ -1,0 +1,131 @@
+"""What a sentence says of a path: write it, edit it, read it, or nothing certain."""
+
+import re
+from typing import Literal
+
+from specharness.compiler.prose.mentions import PATH, Mention
+from specharness.compiler.prose.passages import plain
+
+Role = Literal["write", "make", "edit", "read", "named"]
+"""`write` is said of the path itself. `make` is likely, and gives way if the path exists."""
+
+_AS_VERB = (
+    r"(?:^\W*|[,;:.)(—–-] ?|\b(?:and|then|to|please|must|should|shall|also|be|you|will|now|first"
+    r"|next|\w+ly|that|which|it|script|program|code) )"
+)
+SAVES = r"writ(?:e|es|ing|ten)|sav(?:e|es|ed|ing)|stor(?:e|es|ed)|(?:out)?puts?|plac(?:e|ed)"
+SAVES += r"|(?:export|dump|record|emit|submit|persist|redirect)(?:s|t?ed)?|serializ(?:e|ed)"
+MAKES = r"(?:creat|generat|produc|compil|prepar|summari[sz]|provid|merg|combin)(?:e|es|ed|ing)"
+MAKES += r"|(?:return|deliver|render|plot|convert|report|list|log|draft|document)(?:s|ed)?"
+MAKES += (
+    r"|build|make(?! sure)|implement|copy|draw|give|leave|collect|send|hand in|format|call"
+    r"|name|bundle|package"
+)
+_EDITS = r"update|modify|edit|fix|fill(?: in| out)?|complete|repair|patch|rewrite|refactor|correct"
+_READS = r"read|load|parse|use|open|see|analy[sz]e|inspect|examine|review|consult|follow|check|run"
+_READS += r"|extract|compare|process|download|import|take|find|have"
+_VERB = re.compile(
+    rf"{_AS_VERB}(?:(?P<saves>{SAVES})|(?P<makes>{MAKES})|(?P<edits>{_EDITS})|(?P<reads>{_READS}))"
+    r"(?![\w-])"
+)
+_FILLER = (
+    r"(?: (?:the|a|an|one|two|three|new|single|final|valid|following|this|these|your|out|output"
+    r"|results?|json|jsonl|csv|tsv|yaml|text|excel|markdown|python|pdf|png|word|files?|path|folder"
+    r"|directory|dir|location|script|report|workbook|document|image|located|exactly|existing))*"
+)
+_DIRECT = re.compile(rf"{_FILLER}(?: (?:named|called|at))?[ :(]*")
+_DESTINATION = re.compile(
+    rf"\b(to|into|as|named|called|in|at|under|inside){_FILLER}(?: at)?[ :(]*$"
+)
+_SOURCE = re.compile(
+    r"\b(from|using|with|of|for|against|given|provided|per|via|on|by|inputs?|same \w+ as|than"
+    r"|(?:according|refer|similar|compared|relative|corresponding|identical|next|access) to"
+    r"|(?:described|defined|specified|listed|found|documented|shown|given|provided|available) "
+    r"(?:in|at|under)|(?:i|we) (?:have )?provided?)(?: (?!to\b|into\b|as\b|named|called|in\b|at\b)"
+    r"[\w-]+){0,3}[ :(]*$"
+)
+_ALREADY = re.compile(
+    r"\b(is|are|was|were|been|'re)( \w+)? (saved|stored|located|provided|given|available|placed"
+    r"|kept|found|downloaded|written|generated|recorded)\b|\b(there (is|are)|you('re| are"
+    r"| will be|'ll be) given)\b"
+)
+_PRODUCT = re.compile(
+    r"\b(outputs?|deliverables?|results?|answers?)( files?| paths?| location| directory| folder)?"
+    r"( (goes|go|belongs?|(should|must) (be|go)|is expected))?( in| to| at| into| under)?[ :(|]*$"
+    r"|\b(an?|new) [\w -]{0,30}(named|called) $|\b(i|we) (also )?(need|want|expect)\b[^,]{0,40}$"
+    r"|\b(is|are) (expected|wanted|required|needed) (in|at) $"
+)
+_LISTED = re.compile(rf"{PATH} ?(\([^()]*\))?(,|,? (and|plus|&|as well as))( [\w-]+){{0,2}}? $")
+_OUTPUT_WORDS = re.compile(
+    r"\b(outputs?|deliverables?|produce|create|generate|save|write|submit|submission|deliver"
+    r"|(expected|required|result) (files?|artifacts?))\b"
+)
+_INPUT_WORDS = re.compile(r"\b(inputs?|provided?|given|available|existing|resources|you have)\b")
+
+
+def role_of(mention: Mention, previous: Role | None) -> Role:
+    """`previous` is the role of the path before it in the sentence, which a list hands on."""
+    listed = _LISTED.search(mention.before)
+    if previous and listed and not _VERB.search(listed[0]):
+        return previous
+    role = _said(mention.before[-600:])
+    if role == "named" and _ALREADY.match(
+        re.sub(rf"^[ ,{PATH}]*(and {PATH} )?", "", mention.after)
+    ):
+        return "read"
+    if role == "named" and re.match(rf" (must|should|has to) be ({SAVES}|{MAKES})", mention.after):
+        return "write"
+    if role == "named" and not mention.sentence.start:
+        role = _inherited(mention)
+        mention.headed = role == "make" and mention.opens_line
+    return role
+
+
+def _said(before: str) -> Role:
+    before = re.sub(r" ?\([^()]*\)", "", before)
+    verbs = list(_VERB.finditer(before))
+    last = verbs[-1] if verbs else None
+    rest = before[last.end() :] if last else before
+    if last and _DIRECT.fullmatch(rest) and not re.search(r"\b(i|we) $", before[: last.end()]):
+        if last["reads"]:
+            return "read"
+        if not (last[0].endswith("ed") and "be " not in last[0]) and "copy" not in last[0]:
+            return "edit" if last["edits"] else "write"
+    if _ALREADY.search(rest) and not re.search(r"\b(ensure|make sure)\b", before):
+        return "read"
+    if _SOURCE.search(before) and not _PRODUCT.search(before):
+        return "read"
+    writing = [verb for verb in verbs if verb["saves"] or verb["makes"]]
+    if destination := _DESTINATION.search(before):
+        if destination[1] in ("to", "into", "as", "named", "called") and writing:
+            return "write" if any(verb["saves"] for verb in writing) else "make"
+        if last and last["edits"] and PATH not in rest and destination[1] == "in":
+            return "edit"
+        if last and last in writing:
+            mine = re.fullmatch(r" (your|the|all|it|them)( \w+){0,2} \w+[ :]*", rest)
+            return "write" if last["saves"] and mine else "make"
+        if re.search(rf"\b({SAVES})$", before[: destination.start()].strip()):
+            return "make"
+    if _PRODUCT.search(before):
+        return "make"
+    if last and last in writing and (len(rest.split()) <= 8 or re.search(r"[:,][ (]*$", rest)):
+        return "make"
+    return "read" if last and last["reads"] and len(rest) < 40 else "named"
+
+
+def _inherited(mention: Mention) -> Role:
+    """A path that heads an item, or is all that an item names, is what its list says it is."""
+    passage = mention.sentence.passage
+    heads = len(mention.before.split()) <= 6 or passage.kind == "row"
+    if PATH in mention.before or not heads:
+        return "named"
+    for lead in passage.leads():
+        text = plain(lead.sentences[-1].text if lead.sentences else "")
+        if lead.kind == "text" and (role := _said(text)) != "named":
+            return "make" if role == "write" and not mention.opens_line else role
+        wanted, given = _OUTPUT_WORDS.search(text), _INPUT_WORDS.search(text)
+        if wanted or given:
+            return "named" if wanted and given else "make" if wanted else "read"
+        if lead.kind == "heading":
+            break
+    return "named"
