@@ -51,7 +51,8 @@ class Outputs:
         doubt = task.why_not_a_task or self._objection(file)
         if asked and (doubt or best not in asked):
             reason = f"{asked[0].path} is not required: {doubt or doubt_about(asked[0])}"
-            self.doubts.append(Remark(asked[0].sources[0], "abstain", reason))
+            if task.is_skill or not task.why_not_a_task:
+                self.doubts.append(Remark(asked[0].sources[0], "abstain", reason))
             return ""
         if doubt or not best:
             return ""

@@ -14,10 +14,11 @@ _STANDING = re.compile(r"(^|/)(agents|claude|gemini|contributing|constitution)\.
 _STANDING_TITLE = re.compile(r"(?i)agents\.md|(contributor|repository|agent|development) guide")
 _PRODUCT_HEADING = re.compile(
     r"(requirement|scenario):|requirement \d|(added|modified|removed) requirements|user stor(y|ies)"
-    r"|what changes|feature specification|tasks:|要件",
+    r"|what changes|feature specification|要件",
     re.IGNORECASE,
 )
-_PRODUCT_FILE = re.compile(r"(^|/)(openspec|\.kiro|\.specify)/|(^|/)(tasks|proposal)\.md$")
+_PRODUCT_FOLDER = re.compile(r"(^|/)(openspec|\.kiro|\.specify)/")
+_PLAN = re.compile(r"(^|/)(tasks|tasks-template|proposal)\.md$")
 
 
 class Task:
@@ -74,11 +75,16 @@ class Task:
     @cached_property
     def why_not_a_task(self) -> str:
         """Why the files that it names are not things to hand in, or nothing."""
+        name = self.document.name
         headings = [p.text.strip("*") for p in self.passages if p.kind == "heading"]
         if self.is_skill:
             return "a path in a skill is an example"
-        if _STANDING.search(self.document.name) or any(map(_STANDING_TITLE.search, headings[:1])):
-            return "standing guidance does not say what this piece of work must produce"
-        if _PRODUCT_FILE.search(self.document.name) or any(map(_PRODUCT_HEADING.match, headings)):
-            return "a path in a product's requirements or plan may not be one in this workspace"
-        return ""
+        if _STANDING.search(name):
+            return "it is standing guidance"
+        if any(m.absolute and role == "write" for m, role in self.roles.items()):
+            return "it describes a product" if _PRODUCT_FOLDER.search(name) else ""
+        if any(map(_STANDING_TITLE.search, headings[:1])):
+            return "it is standing guidance"
+        planned = _PLAN.search(name) or _PRODUCT_FOLDER.search(name)
+        required = sum(bool(_PRODUCT_HEADING.match(heading)) for heading in headings) > 1
+        return "it describes a product" if planned or required else ""
