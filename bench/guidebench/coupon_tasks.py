@@ -53,10 +53,8 @@ class CouponTask:
     def accepts(self, amount):
         """An answer is an amount alone, so each use of coupons that comes to it is proposed."""
         ways = [d for d in self.decisions if abs(d["pay"] - amount) < 0.005]
-        for decision in ways or [{"pay": amount, "uses": []}]:
-            if self._agent.decide(decision).ready:
-                break
-        return self._agent.finalize().completion is not None
+        statuses = map(self._agent.decide, ways or [{"pay": amount, "uses": []}])
+        return any(s.ready for s in statuses) and self._agent.finalize().completion is not None
 
     def _lawful(self, decision):
         return all(unmet.id == "lowest" for unmet in self._agent.decide(decision).unmet)
