@@ -188,3 +188,28 @@ def test_compile_shows_reasons_and_how_much_is_enforced(project):
     assert "it is marked as needing clarification" in shown
     assert "written as cards" in shown
     assert "Enforced: 1 of 6 units that direct the work (16%)" in shown
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "reason"),
+    [
+        ("spec", "### Requirement: Sums\n", ""),
+        ("spec", "### Requirement: Sums\n#### Scenario: Late\n", "only in the situation"),
+        ("spec", "## REMOVED Requirements\n### Requirement: Sums\n", "this change removes it"),
+        ("design", "", "background to a spec"),
+    ],
+)
+def test_only_a_standing_requirement_yields_a_hard_check(project, name, before, reason):
+    plan = compiled(project, tasks="Nothing.", **{name: before + "Write the sums to `sums.json`."})
+    inferred = plan.obligations[0]
+    assert (inferred.id, inferred.disposition) == (
+        "json:sums.json",
+        "advisory" if reason else "hard",
+    )
+    assert reason in inferred.reason
+
+
+def test_blocks_only_infers_nothing(project):
+    project.write("spec.md", "Write the sums to `sums.json`.\n\n" + command("tests", "true"))
+    plan = project.cli("compile", "spec.md", "--blocks-only", "--json", expect=0).json
+    assert [obligation["id"] for obligation in plan["obligations"]] == ["tests"]
