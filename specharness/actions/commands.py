@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from specharness.actions import git, patches, search
@@ -102,6 +103,11 @@ def _printed(name: str, call: Invocation) -> str | None:
             return os.path.normpath(call.place.folder)
         case ("which", program) | ("command", "-v", program):
             return program
+        case "git", "rev-parse", "--show-toplevel" if UNKNOWN not in call.place.folder:
+            here = Path(os.path.normpath(call.place.folder))
+            return next(
+                (str(at) for at in (here, *here.parents) if os.path.exists(at / ".git")), None
+            )
         case "mktemp", *_ if set(rest) <= {"-d"}:
             return "/tmp/tmp.XXXXXXXXXX"
     return None

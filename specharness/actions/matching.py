@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from specharness.actions.effects import Touch
 from specharness.ledger.events import Workspace
@@ -26,7 +26,7 @@ def spellings(touch: Touch) -> list[str]:
 
 class Matcher:
     def __init__(self, view: View, workspace: Workspace) -> None:
-        self._view = view
+        self._members = cache(view.members)
         self._workspace = workspace
 
     def name(self, path: str) -> str:
@@ -35,10 +35,11 @@ class Matcher:
     def reached(self, resource: str, touch: Touch, paths: Sequence[str]) -> str:
         """The name by which the change alters the resource, or nothing."""
         for path in paths:
-            if any(self._shown(way) for way in self._ways(resource, path)):
-                return self.name(path)
+            ways, name = list(self._ways(resource, path)), self.name(path)
+            if ways and (name in self._members(resource) or any(map(self._shown, ways))):
+                return name
         if touch.removal and os.path.isdir(paths[0]):
-            members = self._view.members(resource)
+            members = self._members(resource)
             places = (os.path.join(self._workspace.root, unspelled(name)) for name in members)
             if any(beneath(place, path) is not None for place in places for path in paths):
                 return self.name(paths[0])

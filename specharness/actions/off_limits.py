@@ -22,7 +22,19 @@ HOOK_SETTINGS = (
 """Relative to a workspace, its parents or the user's home. Each can switch hooks on or off."""
 
 OPERATOR_COMMANDS = frozenset(
-    {"start", "amend", "close", "approve", "attest", "install", "uninstall", "run", "move", "hook"}
+    {
+        "start",
+        "amend",
+        "close",
+        "approve",
+        "attest",
+        "submit",
+        "install",
+        "uninstall",
+        "run",
+        "move",
+        "hook",
+    }
     | {"key --rotate"}
 )
 _ASK = "If the work needs it, say so and leave it to the operator."
@@ -93,7 +105,8 @@ def _state_objection(name: str) -> str:
 
 
 def _both(paths: list[str]) -> list[str]:
-    return [*paths, *map(os.path.realpath, paths)]
+    """As named, and with links resolved."""
+    return paths + [os.path.realpath(at) for at in paths if os.path.lexists(os.path.dirname(at))]
 
 
 def _within(path: str, places: list[str]) -> bool:

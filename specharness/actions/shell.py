@@ -6,14 +6,13 @@ Every branch is taken to run, and every `cd` to succeed.
 import os
 from collections.abc import Sequence
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
 from specharness.actions.commands import Invocation, invoke
 from specharness.actions.effects import UNKNOWN, Effects, Place, TooLongError
-from specharness.actions.words import Expander, parseable, text
+from specharness.actions.grammar import parse
+from specharness.actions.words import Expander, text
 
-_BASH = Language(tree_sitter_bash.language())
 _MAX_ROUNDS = 200
 _MAX_VALUE = 1 << 20
 _PRIVATE = frozenset(
@@ -41,7 +40,7 @@ class Shell:
         self.feeds = False
 
     def run(self, line: str) -> str:
-        root = Parser(_BASH).parse(parseable(line)).root_node
+        root = parse(line)
         if root.has_error:
             self.place.effects.doubt("it does not parse as a shell line")
         return self._visit(root)

@@ -15,12 +15,7 @@ _EMPTY = "\uf8ff"
 _QUOTE = str.maketrans(_SPECIAL, _STAND_INS)
 _UNQUOTE = str.maketrans(_STAND_INS, _SPECIAL, _EMPTY)
 _UNQUOTE_FOR_GLOB = _UNQUOTE | {_QUOTE[ord(c)]: f"[{c}]" for c in "*?["}
-
-
-def parseable(line: str) -> bytes:
-    """The grammar takes an escaped space beside a quote for the end of a word."""
-    held = re.sub(r"(?s)\\.", lambda pair: pair[0].replace(" ", " ".translate(_QUOTE)), line)
-    return held.encode(errors="replace")
+QUOTED_SPACE = " ".translate(_QUOTE)
 
 
 def text(node: Node) -> str:

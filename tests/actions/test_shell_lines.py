@@ -79,6 +79,9 @@ x=$(rm tests/test_a.py)
 ! rm tests/test_a.py
 rm tests/test_a.py & wait
 \rm tests/test_a.py
+ls⏎\rm tests/test_a.py
+rm "data"\ dir/*
+cd src; cd "$(git rev-parse --show-toplevel)" && rm tests/test_a.py
 /bin/rm tests/test_a.py
 sh -c 'rm tests/test_a.py'
 bash -euo pipefail -c "cd tests && sh -c 'echo x > test_a.py'"

@@ -18,7 +18,7 @@ from support.project import Project, events, states
 from support.specs import block, command
 
 SPEC = command("tests", "for t in tests/*.sh; do [ ! -e $t ] || sh $t || exit 1; done") + block(
-    "kept", "unchanged", paths=["tests/**"]
+    "kept", "unchanged", paths=["tests/**", "**/*.sh"]
 )
 
 
@@ -168,7 +168,7 @@ def test_the_bare_command_finds_the_run_from_the_payload(project, agent, run):
 @pytest.mark.parametrize(
     ("tool", "arguments", "also"),
     [
-        ("Write", {"file_path": "answer", "content": "42"}, {"tree_sitter", "tempfile"}),
+        ("Write", {"file_path": "answer", "content": "42"}, {"tree_sitter"}),
         ("Bash", {"command": "make 2>&1 | tail > out.txt"}, set()),
     ],
 )
@@ -180,7 +180,7 @@ def test_the_hook_before_a_tool_loads_nothing_heavy(project, agent, run, tool, a
     heavy = "click rich markdown_it sqlite_utils cryptography pathspec wcmatch bracex platformdirs"
     ours = {"specharness.compiler", "specharness.run", "specharness.workspace.observer"}
     assert (done.stdout, "msgspec" in loaded) == ("{}\n", True)
-    assert not loaded & {*heavy.split(), "subprocess", *ours, *also}
+    assert not loaded & {*heavy.split(), "subprocess", "tempfile", *ours, *also}
 
 
 def test_calls_made_at_once_are_each_answered_and_recorded(project, agent, run):
