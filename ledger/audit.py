@@ -10,7 +10,7 @@ from specharness.ledger.events import Completion, Record, Support
 from specharness.ledger.memory_view import MemoryView
 from specharness.ledger.replay import replay
 from specharness.ledger.store import Store
-from specharness.ledger.view import Amended, Summary, View
+from specharness.ledger.view import Amended, View
 
 
 class SignedBy(msgspec.Struct, frozen=True):
@@ -94,9 +94,8 @@ def audit(
     return Audit(not problems, tuple(problems), tuple(completions), len(kept), events)
 
 
-def signed_completion(record: Record, view: View | Summary) -> SignedCompletion:
+def signed_completion(record: Record, view: View) -> SignedCompletion:
     """Describe the record of a completion that holds in the view."""
-    summary = view if isinstance(view, Summary) else view.summary
     event, signer = record.event, record.signer
     assert isinstance(event, Completion)
     assert signer
@@ -111,11 +110,9 @@ def signed_completion(record: Record, view: View | Summary) -> SignedCompletion:
         plan=event.plan,
         obligations=event.obligations,
         not_proven=event.not_proven,
-        amendments=tuple(a for a in summary.amendments if a.seq in event.amendments),
+        amendments=tuple(a for a in view.summary.amendments if a.seq in event.amendments),
         changed_runners=event.changed_runners,
-        attested_by={}
-        if isinstance(view, Summary)
-        else {s.id: key for s in event.obligations if (key := view.standing(s.id).key)},
+        attested_by={s.id: key for s in event.obligations if (key := view.standing(s.id).key)},
     )
 
 

@@ -44,10 +44,11 @@ def completion_lines(completion: SignedCompletion) -> list[str]:
         lines.append(f"  not proven    {listed(completion.not_proven, 10)}")
     if completion.changed_runners:
         lines.append(f"  runners changed since start: {listed(completion.changed_runners, 10)}")
-    return lines + [
+    lines += [
         f"  amended       at event {a.seq} by {one_line(a.actor)}: {one_line(a.reason)}"
         for a in completion.amendments
     ]
+    return [line.replace("\n", "\\n") for line in lines]  # A file's name could forge a line.
 
 
 def evidence_lines(completion: SignedCompletion) -> list[str]:

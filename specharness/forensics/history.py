@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from specharness.ledger.audit import Problem
 from specharness.ledger.errors import DamageError, InputError
 from specharness.ledger.events import AUTHORITY, Invalidation, Record
@@ -38,14 +40,15 @@ class History(NamedTuple):
         view, records = MemoryView(self.run), self.until(seq)
         for record in records:
             evolve(view, record)
-        lapsed = {invalidation.obligation for invalidation in reconcile(view)}
+        # The invalidations that were recorded next name files, where these name resources.
+        lapsed = {invalidation.obligation: invalidation for invalidation in reconcile(view)}
         for record in self.records[view.seq :]:
-            if not lapsed:
+            if not isinstance(event := record.event, Invalidation):
                 break
-            if isinstance(record.event, Invalidation) and record.event.obligation in lapsed:
-                lapsed.remove(record.event.obligation)
-                evolve(view, record)
-        view.advance(records[-1])
+            if event.obligation in lapsed:
+                lapsed[event.obligation] = event
+        for invalidation in lapsed.values():
+            evolve(view, replace(records[-1], event=invalidation))
         return view
 
 

@@ -22,6 +22,9 @@ from specharness.proof.checkout import differences
 from specharness.proof.dependencies import Dependency, disclose
 from specharness.proof.files import Document, StrPath, decoded, loaded, private_key
 
+MAX_ANSWER_BYTES = 64 << 10
+"""Even a rejected answer leaves its names in the ledger for good."""
+
 Result = Literal["passed", "failed"]
 
 
@@ -126,6 +129,8 @@ def approval(asked: Request, key: Key, result: Result, message: str) -> Answer:
 
 def read_answer(document: Document) -> Answer:
     name, content = loaded(document, "the evidence")
+    if len(content) > MAX_ANSWER_BYTES:
+        raise InputError(f"{name}: evidence may be at most {MAX_ANSWER_BYTES >> 10} KiB")
     return decoded(content, Answer, name, "evidence")
 
 

@@ -14,7 +14,7 @@ from specharness.ledger.events import IgnoreFile, Workspace
 from specharness.ledger.plan import Obligation
 from specharness.proof.dependencies import Dependencies, portable_files
 from specharness.proof.files import Loaded, StrPath
-from specharness.proof.portability import Portability, link_text, tracked_files
+from specharness.proof.portability import Portability, is_file, link_text, tracked_files
 from specharness.workspace.observer import Observer
 from specharness.workspace.paths import unspelled
 
@@ -40,19 +40,26 @@ def differences(
         if version := scan.tree.version(os.path.join(root, unspelled(name))):
             members[name] = version
     outputs = scan.members(name for obligation in moved for name in obligation.outputs)
-    judge = Portability(members | stated, observer.ignores, tracked_files(root), outputs)
+    if (tracked := tracked_files(root)) is None and os.path.lexists(f"{root}/.git"):
+        # Git will not say what was committed, so none of it may pass as local.
+        tracked = frozenset(name for name in members if not name.startswith("/"))
+    judge = Portability(members | stated, observer.ignores, tracked, outputs)
     local = {member for d in dependencies.values() for member in d.local.items()}
     found = {
         name: version
         for name, version in members.items()
         if name in stated
-        or (version != "dir" and judge.is_portable(name) and (name, version) not in local)
+        or (_counts(version) and judge.is_portable(name) and (name, version) not in local)
     }
     for name in stated.keys() & found.keys():
         if judge.leads_away(name) and link_text(found[name]) == link_text(stated[name]):
             found[name] = stated[name]
     changes = path_changes(stated, found)
     return tuple(c for c in changes if not _is_document(c, found.get(c.path, ""), document))
+
+
+def _counts(version: str) -> bool:
+    return version != "dir" and is_file(version)
 
 
 def _here(names: Iterable[str], known: Dependencies, here: dict[str, str]) -> tuple[str, ...]:

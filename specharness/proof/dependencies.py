@@ -7,7 +7,7 @@ from specharness.ledger.plan import Obligation
 from specharness.ledger.rules.freshness import version_of
 from specharness.ledger.values import Value
 from specharness.ledger.view import View
-from specharness.proof.portability import Portability
+from specharness.proof.portability import Portability, is_file
 from specharness.workspace.ignores import Ignores
 from specharness.workspace.paths import beneath, locate
 
@@ -61,7 +61,9 @@ def disclose(
         if workspace and name.startswith(resources.PATH):
             inside = beneath(locate(workspace, name.removeprefix(resources.PATH)), workspace.root)
             pattern = "" if inside is None else inside or "."
-        portable = {n: v for n, v in members.items() if workspace and judge.is_portable(n)}
+        portable = {
+            n: v for n, v in members.items() if workspace and is_file(v) and judge.is_portable(n)
+        }
         local = {
             n: v
             for n, v in members.items()

@@ -76,6 +76,11 @@ class Portability:
         return False
 
 
+def is_file(version: str) -> bool:
+    """Git carries no pipe or socket, and a list of packages is no file at all."""
+    return not version.startswith(("special:", "list:"))
+
+
 def link_text(version: str) -> str | None:
     return found[1] if (found := _LINK.fullmatch(version)) else None
 

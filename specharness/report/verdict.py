@@ -32,7 +32,7 @@ def verdict(history: History) -> str:
         f'<header id="verdict" class="{mark}"><div class="headline">'
         f'<span class="seal" aria-hidden="true"></span><div><h1>{title}</h1>'
         f"<p>{_text(sentence)}</p></div>"
-        f'<p class="run">SpecHarness run<br>{_code(str(history.run))}</p></div>'
+        f'<p class="run">SpecHarness run <br>{_code(str(history.run))}</p></div>'
         f"<dl>{rows}</dl></header>"
     )
 
@@ -53,12 +53,16 @@ def _outcome(status: Status) -> tuple[str, str, str]:
 
 def _signature(completion: SignedCompletion, holds: bool) -> list[tuple[str, str]]:
     signer = completion.signed_by
-    when = f"event {completion.seq}, {_text(completion.at)}"
     if not holds:
+        when = f"event {completion.seq}, {_text(completion.at)}"
         return [("Last signed", f"{_code(signer.key)}{_note(f'at {when}; it no longer holds')}")]
+    claimed = f"it claims to be {_text(signer.name)}, at {_text(completion.at)}"
     facts = [
-        ("Signed by", _code(signer.key) + _note(f"proof; it claims to be {_text(signer.name)}")),
-        ("Asked for by", _text(completion.requested_by) + _note(f"a claim; {when}")),
+        ("Signed by", _code(signer.key) + _note(f"proof; {claimed}")),
+        (
+            "Asked for by",
+            _text(completion.requested_by) + _note(f"a claim; event {completion.seq}"),
+        ),
     ]
     if attested := [s.provider for s in completion.obligations if s.id in completion.attested_by]:
         names = _text(listed(dict.fromkeys(attested)))

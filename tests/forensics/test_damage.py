@@ -124,3 +124,12 @@ def test_what_comes_before_the_damage_is_still_told(project, worked, tmp_path):
         for ask in (run.status, lambda: run.status(first + 1), lambda: run.why("tests")):
             with pytest.raises(DamageError):
                 ask()
+
+
+def test_a_change_whose_invalidation_was_cut_off_still_makes_evidence_stale(small):
+    assert small.rows[-1][2] == "invalidation"
+    assert small.audit(small.rows[:-1]).ok
+    with Harness(ledger=small.path) as harness:
+        run = harness.run(small.rows[0][0])
+        assert not run.status(len(small.rows) - 1).ready
+        assert "<h1>Not signed" in run.report().html

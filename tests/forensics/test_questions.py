@@ -1,4 +1,5 @@
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -133,3 +134,9 @@ def test_sql_writes_nothing(project, tmp_path):
     assert not os.path.exists(tmp_path / "new.db")
     with pytest.raises(InputError, match="the tables are runs"):
         project.harness.sql("SELECT * FROM events")
+
+
+def test_a_plain_status_loads_neither_forensics_nor_proofs(project, worked):
+    loaded = project.cli("status", env={"PYTHONPROFILEIMPORTTIME": "1"}, expect=0).stderr
+    assert "specharness.run" in loaded
+    assert not re.search(r"specharness\.(forensics|proof|report)", loaded)

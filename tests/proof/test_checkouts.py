@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -160,3 +161,20 @@ def test_git_runs_nothing_that_the_repository_configures(project, signed, tmp_pa
     project.git("config", "core.fsmonitor", f"touch {tmp_path}/ran #")
     assert changes(project, signed.receipt().envelope, project.root) == {}
     assert not (tmp_path / "ran").exists()
+
+
+def test_what_git_cannot_carry_is_local(project, tmp_path):
+    project.write("venv/lib/python3.11/site-packages/package.py")
+    os.mkfifo(project.root / "pipe")
+    receipt = project.signed(command("tests", "true")).receipt().envelope
+    assert changes(project, receipt, project.root) == {}
+    assert changes(project, receipt, clone(project, tmp_path / "clone")) == {}
+
+
+def test_an_ignored_dependency_counts_in_a_clone_that_git_cannot_read(project, tmp_path):
+    project.write(".gitignore", "conftest.py\n")
+    receipt = project.signed(command("tests", "true")).receipt().envelope
+    folder = clone(project, tmp_path / "clone")
+    (folder / "conftest.py").write_text("")
+    (folder / ".git/index").write_text("broken")
+    assert changes(project, receipt, folder) == {"conftest.py": "added"}

@@ -226,3 +226,15 @@ def test_a_receipt_carries_signatures_that_its_signer_cannot_forge(project, run,
         opened = statement(receipt)
         forge(opened["predicate"])
         assert not verify(resigned(project, opened), key).ok
+
+
+def test_what_is_no_evidence_is_bad_input_and_leaves_no_event(run, answer):
+    for content in (
+        b"",
+        b"{}",
+        edited(answer(), result="fine"),
+        edited(answer(), message="x" * 10**5),
+    ):
+        with pytest.raises(InputError):
+            run.submit(content)
+    assert not events(run, "rejection")

@@ -1,6 +1,6 @@
 // Resources, the obligations that read them, those that need them, and the path of an invalidation.
 
-const NODE = { width: 168, height: 30, across: 216, down: 40 };
+const NODE = { width: 150, height: 30, across: 192, down: 40 };
 const MAX_OBLIGATIONS = 24;
 const MAX_RESOURCES = 24;
 const RUNNERS = "\0runners";
@@ -79,12 +79,12 @@ function layout(obligations, cause) {
     rows[node.column] = node.row + 1;
     Object.assign(node, { x: node.column * NODE.across + 2, y: node.row * NODE.down + 4 });
   }
-  return { all, edges, width: rows.length * NODE.across - 44, height: Math.max(0, ...rows.flat()) * NODE.down };
+  return { all, edges, width: rows.length * NODE.across - 38, height: Math.max(0, ...rows.flat()) * NODE.down };
 }
 
 function resourceName(name) {
-  if (name === RUNNERS) return "programs, settings";
-  return name === "workspace" ? "the whole workspace" : name.replace(/^path:/, "");
+  if (name === RUNNERS) return "runners";
+  return name === "workspace" ? "whole workspace" : name.replace(/^path:/, "");
 }
 
 function drawEdge({ from, to, hit }) {

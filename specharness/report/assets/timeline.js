@@ -32,7 +32,7 @@ function drawTimeline() {
   const offset = choice.seq - inView?.first;
   if (span !== inView?.span || offset < 0 || offset >= span) {
     const first = Math.max(1, Math.min(choice.seq - (span >> 1), last - span + 1));
-    inView = { first, span, ids: new Map(), labels: new Map() };
+    inView = { first, span, pixels: byId("lanes").clientWidth - 110, ids: new Map(), labels: new Map() };
     drawLanes();
   }
   byId("lanes").style.setProperty("--cursor", `${place(choice.seq + 0.5)}%`);
@@ -58,8 +58,8 @@ function drawLanes() {
     byId("lanes"),
     row("", element("div", { class: "lane axis" }, axis())),
     row("Events", element("div", { class: "lane ticks" }, ticks())),
-    rows,
     row("Completion", element("div", { class: "lane" }, bars(signed))),
+    rows,
   );
 }
 
@@ -70,7 +70,8 @@ function bars(spans) {
     if (left >= right || state === "absent") return [];
     const width = place(right) - place(left);
     const mark = MARKS[state] ?? "✓";
-    const text = width > 7 ? `${mark} ${name}` : width > 1.6 ? mark : "";
+    const pixels = (width / 100) * inView.pixels;
+    const text = pixels > 84 ? `${mark} ${name}` : pixels > 17 ? mark : "";
     const style = { left: `${place(left)}%`, width: `${width}%` };
     const title = `${name} from event ${from}`;
     return [element("span", { class: `span ${state}`, style, title }, text)];
@@ -79,7 +80,7 @@ function bars(spans) {
 
 function axis() {
   const steps = [1, 2, 5].flatMap((n) => [0, 1, 2, 3, 4, 5].map((power) => n * 10 ** power));
-  const step = Math.min(...steps.filter((size) => inView.span / size <= 24));
+  const step = Math.min(...steps.filter((size) => inView.span / size <= Math.max(inView.pixels / 46, 2)));
   const numbers = [];
   for (let seq = Math.ceil(inView.first / step) * step; place(seq + 0.5) < 100; seq += step) {
     numbers.push(element("span", { style: { left: `${place(seq + 0.5)}%` } }, String(seq)));
@@ -103,6 +104,6 @@ function ticks() {
     const seq = inView.first + n;
     const style = { left: `${place(seq + 0.5)}%` };
     const title = `${seq} ${event.type}: ${event.summary}`;
-    return element("span", { style, title }, inView.span > 120 ? "|" : tickOf(event));
+    return element("span", { style, title }, inView.pixels / inView.span < 8 ? "|" : tickOf(event));
   });
 }
