@@ -10,14 +10,13 @@ import msgspec
 from specharness.connection import Connection
 from specharness.ledger.commands import Command, Finalize, Observe, Reconcile
 from specharness.ledger.errors import DamageError, RunError
-from specharness.ledger.events import Close, Probe, Record, Workspace
+from specharness.ledger.events import Close, Probe, Record
 from specharness.ledger.journal import Journal
 from specharness.ledger.memory_view import MemoryView
-from specharness.ledger.rules import decide
 from specharness.ledger.rules.planning import suggestion
 from specharness.ledger.view import View
 from specharness.status import Status, status_of
-from specharness.workspace import stat_cache
+from specharness.watch import Watch
 from specharness.workspace.observer import Observer
 
 if TYPE_CHECKING:
@@ -38,6 +37,7 @@ class Run:
 
     def __init__(self, connection: Connection, id: str) -> None:
         self._connection = connection
+        self._watch = Watch(connection)
         self.id = id
 
     def status(self, at: int | None = None) -> Status:
@@ -50,21 +50,24 @@ class Run:
             return status_of(self._history().view(at))
         if not self._connection.home.exists:
             return status_of(self._connection.replayed(self.id, "read").view)
-        return self._connection.projected(self.id, self._observed_status, "read")
+        return self._connection.projected(self.id, self._watch.status, "read")
 
     def check(self, *ids: str, progress: Progress | None = None) -> Status:
         """Validate these obligations, or all, unless they are satisfied; prerequisites first."""
         from specharness.validation import Validation
 
         journal = self._connection.replayed(self.id)
-        Validation(self._connection, journal, self._observer(journal.view), progress).run(ids)
+        Validation(self._connection, journal, self._watch.observer(journal.view), progress).run(ids)
         return self._projected(journal)
 
     def finalize(self) -> Status:
         """Read every dependency again, and sign if all hard obligations are satisfied."""
 
         def observe(view: View) -> list[Command]:
-            return [Observe(self._observer(view).scan().readings(), thorough=True), Finalize()]
+            return [
+                Observe(self._watch.observer(view).scan().readings(), thorough=True),
+                Finalize(),
+            ]
 
         journal = self._connection.replayed(self.id)
         if journal.view.summary.sandboxes:
@@ -80,7 +83,7 @@ class Run:
         from specharness.planning import amendment
 
         journal = self._connection.replayed(self.id)
-        workspace = self._workspace(journal.view)
+        workspace = self._watch.workspace(journal.view)
         terms = (specs, reason, compiler or Compiler(), self._connection)
         amended = amendment(journal.view, workspace, *terms)
         observer = Observer(workspace, amended.plan.obligations, self._connection.home.secret)
@@ -92,7 +95,7 @@ class Run:
         from specharness.probing import Prober
 
         journal = self._connection.replayed(self.id)
-        prober = Prober(self._connection, self._workspace(journal.view), journal.view)
+        prober = Prober(self._connection, self._watch.workspace(journal.view), journal.view)
         probes = []
         for obligation in prober.chosen(ids):
             if progress:
@@ -155,7 +158,7 @@ class Run:
         history, home = self._history(), self._connection.home
         if not home.exists:
             raise RunError(f"only a key of run {self.id} can sign its receipt, and none is here")
-        is_here = self._is_here(history.view(1))
+        is_here = self._watch.is_here(history.view(1))
         return export(history, home.key(), retired=home.retired_keys(), is_here=is_here)
 
     def approve(
@@ -189,47 +192,23 @@ class Run:
         from specharness.proof.attestation import request
 
         journal = self._connection.replayed(self.id)
-        journal.transact(self._reread)
+        journal.transact(self._watch.reread)
         return request(journal.view, id)
 
     def _submit(self, answer: Answer) -> Submission:
         from specharness.proof.attestation import submit
 
-        return submit(self._connection.replayed(self.id), answer, self._reread)
-
-    def _reread(self, view: View) -> list[Command]:
-        """An embedding program reports its own resources."""
-        if view.summary.workspace is None:
-            return [Reconcile()]
-        return [Observe(self._observer(view).scan().readings(), thorough=True), Reconcile()]
+        return submit(self._connection.replayed(self.id), answer, self._watch.reread)
 
     def _history(self, *, observed: bool = False) -> History:
         from specharness.forensics.history import read_history
 
         connection = self._connection
         history = read_history(connection.store("read"), self.id)
-        live = observed and not history.damage and self._is_here(history.view(1))
+        live = observed and not history.damage and self._watch.is_here(history.view(1))
         if live and self.status().seq != len(history.records):
             return read_history(connection.store("read"), self.id)
         return history
-
-    def _observed_status(self, journal: Journal) -> Status:
-        view, cache = journal.view, self._connection.stat_cache(self.id)
-
-        def observe(view: View) -> list[Command]:
-            scan = self._observer(view).scan(stat_cache.load(cache))
-            readings = scan.readings()
-            stat_cache.save(cache, scan.tree.files)
-            commands: list[Command] = [Observe(readings), Reconcile()]
-            if not any(decide(view, command) for command in commands):
-                return []
-            journal.store = self._connection.store("write")
-            return commands
-
-        if self._is_here(view) and not view.summary.closed:
-            journal.transact(observe)
-        with view.atomic():
-            return status_of(view)
 
     def _projected(self, replayed: Journal) -> Status:
         """The verified status. A projection that says otherwise was edited, and is rebuilt."""
@@ -245,20 +224,6 @@ class Run:
         if not self._connection.projected(self.id, agrees):
             self._connection.discard_projections()
         return status
-
-    def _is_here(self, view: View) -> bool:
-        workspace, home = view.summary.workspace, self._connection.home
-        return workspace is not None and home.exists and workspace.machine == home.machine
-
-    def _workspace(self, view: View) -> Workspace:
-        if view.summary.closed:
-            raise RunError(f"run {self.id} is closed")
-        if view.summary.workspace is None or not self._is_here(view):
-            raise RunError(f"run {self.id} has no workspace on this machine")
-        return view.summary.workspace
-
-    def _observer(self, view: View) -> Observer:
-        return Observer(self._workspace(view), view.obligations(), self._connection.home.secret)
 
 
 def named_run(connection: Connection, id: str) -> Run:

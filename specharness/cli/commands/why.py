@@ -18,7 +18,7 @@ def command(run: Run, id: str, at: int | None, as_json: bool) -> None:
         print_json(explanation)
         return
     it = explanation.obligation
-    state = it.state if it.disposition == "hard" else f"not proven ({it.disposition})"
+    state = {"hard": it.state, "guard": "a guard"}.get(it.disposition, it.disposition)
     reason = f": {one_line(it.reason)}" if it.reason else "."
     say(f"'{id}' is {state} as of event {explanation.seq}{reason}")
     say(one_line(f"{it.source}: {it.source.text}"), "")
