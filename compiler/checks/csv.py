@@ -36,7 +36,7 @@ class Csv(Table, frozen=True):
     def _rows(self, file: Path) -> Iterator[Row]:
         """A row of another width is raised once the header is judged, which may name its cause."""
         csv.field_size_limit(max(MAX_LINE, csv.field_size_limit()))
-        tabs = self._delimiter == "\t"  # Most writers of TSV leave a quote as it is.
+        tabs = self._delimiter == "\t"  # Many writers of TSV leave a quote as it is.
         reader = csv.reader(
             lines(file, newline=""),
             delimiter=self._delimiter,

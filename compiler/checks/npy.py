@@ -18,7 +18,7 @@ from specharness.compiler.artifacts.artifact import (
     require_extra,
     shown,
 )
-from specharness.compiler.artifacts.formats import refuse_bomb
+from specharness.compiler.artifacts.ends import refuse_bomb
 from specharness.compiler.check import Case, Site, Verdict
 from specharness.ledger.errors import InputError
 

@@ -12,7 +12,7 @@ from typing import Any, ClassVar
 from msgspec.structs import replace
 
 from specharness.compiler.artifacts.artifact import read_as, require_extra, shown
-from specharness.compiler.artifacts.formats import refuse_bomb
+from specharness.compiler.artifacts.ends import refuse_bomb
 from specharness.compiler.artifacts.rows import Row, Table
 from specharness.compiler.artifacts.samples import MAX_SIZE
 from specharness.compiler.check import Case, Site, Verdict
@@ -120,8 +120,14 @@ def _opened(stream: io.BufferedReader, *, values: bool) -> Any:
 def _rows(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # Some writers state them wrongly.
     for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        texts = ("" if value is None else str(value) for value in values)
-        yield number, [text.removesuffix(" 00:00:00") for text in texts]
+        yield number, list(map(_text, values))
+
+
+def _text(value: object) -> str:
+    """As a spreadsheet shows it: 15 digits of a number, and a date without its midnight."""
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    return "" if value is None else str(value).removesuffix(" 00:00:00")
 
 
 def _bounds(cells: str) -> Bounds:

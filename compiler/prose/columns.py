@@ -117,18 +117,7 @@ class Columns:
         words = self._subjects.since_path(listed.point)
         header = self.headers.setdefault(table, Header())
         header.numeric += [f.name for f in listed.fields if _holds_numbers(f)]
-        tabulated = listed.tabulated and not re.search(r"\b(sheets|tabs)\b", words)
-        announced = _COLUMNS.search(words[-70:]) or _EACH_ROW.search(words) or tabulated
-        doubted = _NOT_REQUIRED.search(re.split(r"\b(?:with|adding|have|contain)\b", words)[-1])
-        if announced and not (
-            doubted
-            or header.shown
-            or re.search(
-                r"\bpivot",
-                " ".join(plain(p.text) for p in list(listed.point.sentence.passage.leads())[:1])
-                + words,
-            )
-        ):
+        if not header.shown and _announces_columns(listed, words, again=bool(header.names)):
             header.names = list(dict.fromkeys([*header.names, *(f.name for f in listed.fields)]))
             header.sources += listed.sources
         header.drop([f.name for f in listed.fields if f.optional or re.search(r"_[NXi]$", f.name)])
@@ -144,6 +133,19 @@ class Columns:
                     header.drop(spoken if len(spoken) < len(header.names) else [])
                 if offers_text(sentence):
                     header.numeric = [n for n in header.numeric if spoken and n not in spoken]
+
+
+def _announces_columns(listed: FieldList, words: str, *, again: bool) -> bool:
+    """Once some columns are known, only that very word announces more."""
+    passage = listed.point.sentence.passage
+    context = plain(f"{passage.lead.text if passage.lead else ''} {passage.sources[0].text}")
+    if "pivot" in context or re.search(r"\b(sheets|tabs|as rows)\b", words):
+        return False
+    if _NOT_REQUIRED.search(re.split(r"\b(?:with|adding|have|contain)\b", words)[-1]):
+        return False
+    if again:
+        return "column" in words
+    return bool(_COLUMNS.search(words[-70:]) or _EACH_ROW.search(words) or listed.tabulated)
 
 
 def _holds_numbers(entry: Field) -> bool:

@@ -46,7 +46,9 @@ def doubt_about(mention: Mention) -> str:
     if _is_conditional(before, near) or any(re.match(rf"\W*{CONDITION}", t) for t in labels):
         return "it is asked for only under a condition"
     choice = r",? \(?or( \w+){0,3} "
-    if re.match(choice + PATH, mention.after) or re.search(f"{PATH}{choice}$", mention.before):
+    if re.match(rf"{choice}({PATH}|\w+where)", mention.after) or re.search(
+        f"{PATH}{choice}$", mention.before
+    ):
         return "it is one of several choices"
     if _PROGRAMS.search(before) or "default" in near or any(map(_PROGRAMS.search, labels[:1])):
         return "it is something that a program does when it is run"
@@ -57,7 +59,7 @@ def doubt_about(mention: Mention) -> str:
 
 def _is_example(before: str, clause: str, after: str) -> bool:
     sent_there = re.search(rf"\b({SAVES}) .*\b(to|into)\b", clause)
-    nearby = _EXAMPLE.search(before[-80:]) and not sent_there
+    nearby = _EXAMPLE.search(before[-80:].rpartition(";")[2]) and not sent_there
     return bool(nearby or _EXAMPLE.search(before[:20]) or re.match(r",? (\.\.\.|…|etc)", after))
 
 

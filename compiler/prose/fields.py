@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from specharness.compiler.prose.passages import Passage, Sentence, plain
+from specharness.compiler.prose.shapes import described
 from specharness.compiler.prose.subjects import Point, end_of
 from specharness.compiler.prose.task import Task
 from specharness.ledger.plan import Source
@@ -29,16 +30,17 @@ _ENTRY = re.compile(
 _NOUN = r"(?:keys?|fields?|columns?|properties|attributes|headers?|header row|arrays|sheets|tabs)"
 _ANNOUNCED = re.compile(
     rf"\b{_NOUN}(?: (?:names?|named|called|are|is|must be|should be|exactly|as follows|of))*"
-    r"(?: \([^()`\"]*order\))?(?:,? in (?:this |that "
-    r"|this exact )?order)?[*]*(?:\s*[:(–—-])?[*]*\s*",
+    r"(?: \([^()`\"]*order\))?(?:,? in (?:this |that |this exact )?order)?"
+    r"[*]*(?:\s*[:(–—-]|,(?= [`\"]))?[*]*\s*\[?",
     re.IGNORECASE,
 )
 _HOLDING = re.compile(r"\b(?:with|containing|contains?|has|have|includes?|including):? (?=[`\"])")
 _MEMBER = re.compile(rf"(?:(?:an?|the) )?({_NAME})({_ASIDE})")
+_EXPLAINED = re.compile(r""" (?:for|giving|holding) [\w ]{1,50},(?: and)? (?=[`"])""")
 _NAME_TITLE = re.compile(
     r"(\w+ )?(field|key|column|property|attribute|header|sheet)s?( name)?|name"
 )
-_ASIDES = ("Note", "Notes", "Important", "Example", "Format", "Tip", "Hint")
+_ASIDES = ("Note", "Important", "Example", "Format", "Tip", "Hint")
 
 
 class Field(NamedTuple):
@@ -101,24 +103,34 @@ def _entry(passage: Passage, task: Task) -> re.Match[str] | None:
 
 def _listed(lead: Passage, task: Task, depth: int) -> tuple[Field, ...]:
     """Most items must be names. Bare words count only where the opening announces names."""
-    announced = bool(re.search(rf"\b{_NOUN}\b", plain(lead.text[-120:])))
     items = [m for m in lead.members if m.kind == "text" and (m.item or lead.kind == "text")]
+    entries = {item: entry for item in items if depth < MAX_DEPTH and (entry := _entry(item, task))}
+    announced = bool(re.search(rf"\b{_NOUN}\b", plain(lead.text[-120:])))
+    all_names = all(item in entries for item in items if item.item)
     fields = [f for m in lead.members if m.heads_table for f in _tabulated(m)]
-    for item in items if depth < MAX_DEPTH else ():
-        if not (entry := _entry(item, task)):
-            continue
+    for item, entry in entries.items():
         inline = (listed.fields for sentence in item.sentences for listed in _inline(sentence))
         children = _listed(item, task, depth + 1) or next(inline, ())
         for spelled in re.findall(_NAME, entry[1].replace(" and ", ", ")):
             name = _unquoted(spelled)
-            marked = spelled.lstrip("*")[0] in _MARKS or "_" in name
-            word = " " not in name and (name not in _ASIDES or spelled[0] == "*")
-            if marked or (word and (announced or (depth and name.islower()))):
-                fields += [
-                    Field(n.strip(), entry[2], item.sources, children) for n in name.split(",")
-                ]
+            expected = all_names and (announced or (depth and name.islower()))
+            if (
+                spelled.lstrip("*")[0] in _MARKS
+                or "_" in name
+                or (expected and _bare(name, entry[2]))
+            ):
+                parts = (part.strip() for part in name.split(","))
+                fields += [Field(part, entry[2], item.sources, children) for part in parts]
     fields = [field for field in fields if _is_name(field.name)]
     return tuple(fields) if len(fields) * 2 > len(items) else ()
+
+
+def _bare(name: str, rest: str) -> bool:
+    """Whether an unquoted word is a whole name. That of `Rainfall (mm)` may include its unit."""
+    unit = (
+        name[0].isupper() and re.fullmatch(r" ?\(\S{1,6}\).*", rest) and not described(rest).types
+    )
+    return " " not in name and name not in _ASIDES and not unit
 
 
 def _tabulated(header: Passage) -> Iterator[Field]:
@@ -154,21 +166,19 @@ def _inline(sentence: Sentence) -> Iterator[FieldList]:
 
 def _members(text: str, at: int) -> list[re.Match[str]]:
     """Quoted names end where the quotes do. Bare ones must run to the end of the clause."""
+    quoted = text[at:].removeprefix("a ").removeprefix("an ").removeprefix("the ")[:1] in _MARKS
     members: list[re.Match[str]] = []
-    while member := _MEMBER.match(text, at):
-        if members and members[0][1][0] in _MARKS and member[1][0] not in _MARKS:
-            break
+    while (member := _MEMBER.match(text, at)) and (member[1][0] in _MARKS or not quoted):
         members.append(member)
-        if not (joint := _AND.match(text, member.end())):
+        explained = quoted and _EXPLAINED.match(text, member.end())
+        if not (joint := explained or _AND.match(text, member.end())):
             break
         at = joint.end()
     rest = text[members[-1].end() :] if members else ""
     if re.match(r",? or\b", rest):
         return []
-    if (
-        members
-        and members[0][1][0] not in _MARKS
-        and not re.match(r"\s*([.;:)]|$|in \w+ order)", rest)
-    ):
-        return members[:-1] if len(members) > 2 and any("_" in m[1] for m in members) else []
-    return members
+    if quoted:
+        return members
+    if not re.match(r"\s*([.;:)]|$|in \w+ order)", rest):
+        members = members[:-1] if len(members) > 2 and any("_" in m[1] for m in members) else []
+    return [member for member in members if _bare(member[1], member[2])]

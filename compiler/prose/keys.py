@@ -27,8 +27,12 @@ _RECORDS = re.compile(
 _MEASURE = re.compile(
     r"min|max|mean|median|std|avg|average|total|count|num|sum|start|end|[xyzn]|lat|lon|width|height"
     r"|name|id|type|value|precision|recall|accuracy|train|test|before|after|lower|upper|path|pct"
-    r"|rate|ratio|score|time|ms|is|has"
+    r"|rate|ratio|score|time|ms|is|has|rmse|mae|mse|r2|auc|loss|cost|high|low|size|version"
 )
+_SAYS_WHAT = re.compile(
+    r"(\w+_)?(name|field|key|metric|param\w*|property|attribute|question|column)"
+)
+_ANY_VALUE = re.compile(r"(\w+_)?value|old|new|answer|expected|actual|default|before|after")
 
 
 class Hints(NamedTuple):
@@ -59,6 +63,10 @@ def loosen(shape: Shape, hints: Hints, name: str = TOP, above: tuple[str, ...] =
             data = keys if surely and name != TOP else []
     if shape.unfinished:
         shape.optional |= {key for key in keys if re.search(r"(\d|_[NX])$", key)}
+    if name == MEMBER:
+        _allow_variety(shape)
+    if name != TOP and "answer" in shape.keys and shape.keys["answer"].types == {"string"}:
+        shape.keys["answer"] = Shape()
     shape.optional |= set(keys) & set(above)  # The leaves of a tree may have no `children`.
     if data:
         values = merged([shape.keys.pop(key) for key in data if key.strip(".…")])
@@ -70,6 +78,16 @@ def loosen(shape: Shape, hints: Hints, name: str = TOP, above: tuple[str, ...] =
         loosen(inner, hints, key, (*above, key) if inner.items else above)
     for member in filter(None, (shape.items, shape.others)):
         loosen(member, hints, MEMBER, above)
+
+
+def _allow_variety(record: Shape) -> None:
+    """One example of an operation does not show the others, nor one `value` what any may be."""
+    if verbs := record.keys.keys() & {"action", "op", "operation", "command"}:
+        record.optional |= record.keys.keys() - verbs
+    if any(map(_SAYS_WHAT.fullmatch, record.keys)):
+        for key in filter(_ANY_VALUE.fullmatch, record.keys):
+            if record.keys[key].literal:
+                record.keys[key] = Shape()
 
 
 def _stands_for_others(key: str, shape: Shape) -> bool:
@@ -115,4 +133,9 @@ def _may_be_data(shape: Shape, name: str, hints: Hints) -> bool:
         plain_words = records or all(len(words) == 1 for words in parts)
         return hints.repeated and shown and unspoken and plain_words
     plural = name.endswith("s") and (not _RECORDS.search(name.lower()) or (records and unspoken))
-    return bool(_INDEXED.search(name)) or plural or (records and unspoken and hints.repeated)
+    strangers = all(
+        len(words) == 1 and words[0] not in hints.words and not _MEASURE.fullmatch(words[0])
+        for words in parts
+    )
+    unsure = (records and unspoken and hints.repeated) or (strangers and shown and name != MEMBER)
+    return bool(_INDEXED.search(name)) or plural or unsure

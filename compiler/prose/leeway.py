@@ -14,13 +14,16 @@ MAPPING = re.compile(
 )
 _PER = re.compile(r"\b(for each|per|by) \w+")
 _OMITS = re.compile(
-    r"\b(omit|leave out|skip|drop|exclude)\b.{0,40}\b(keys?|fields?)\b"
+    r"\b(omit|leave out|skip|drop|exclude) (?!rows|records|entries)(\w+ ){0,2}(keys?|fields?)\b"
     r"|\bonly (include )?(the )?(keys|fields)\b"
     r"|\b(fields|keys) (are optional|may be omitted|var(y|ies)|depend)"
 )
 _ADDS_IF = re.compile(
     r"\b(include|add)\b.*\b(if|when|only)\b|\b(if|when|only|for)\b.*\b(include|add)\b"
     r"|\bleave \w+ out\b|\b(has|have|with) no\b|\b(not|n't) (have|include|need)\b"
+)
+_FREE_FORM = re.compile(
+    r"\b(depends? on the|var(y|ies)|anything|any (keys|fields)|free-?form|arbitrary|\w+-specific)\b"
 )
 _CASE = re.compile(r"\b(if|when|where|otherwise|or|for (missing|unknown|empty))\b")
 _STAND_IN = re.compile(
@@ -66,6 +69,9 @@ def allow(shape: Shape, task: Task) -> set[str]:
             absent = spoken
         for holder in holders:
             holder.optional |= set(absent)
+            for key in holder.keys.keys() & (entry or spoken if _FREE_FORM.search(words) else ()):
+                if holder.keys[key].keys:
+                    holder.keys[key] = Shape({"object"})
             for key, value in holder.keys.items() if offers_text(sentence) else ():
                 if value.types and key in (entry or spoken or loosely or _numeric(holder)):
                     value.types.add("string")

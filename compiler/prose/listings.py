@@ -14,6 +14,7 @@ NAMES_KEYS = re.compile(
 SEVERAL = re.compile(
     r"\b(arrays?|lists?|each|every|per|entries|records|objects|items|mapping|keyed|maps)\b"
 )
+_OPENS_MORE = re.compile(r"\b(below|following|each (with|has|containing):?)\W*$")
 _CHOICES = re.compile(r"\b(one of|either|values?|options|enum|e\.g|such as)\b")
 
 
@@ -29,6 +30,8 @@ def shape_of(fields: Sequence[Field]) -> Shape:
                 holder = _record_at(holder, step)
             holder.keys[name] = _value(entry, array_of(None) if name != last else _stated(entry))
             holder.optional |= {name} if entry.optional or re.search(r"_[NXi]$", name) else set()
+        if not entry.children and _OPENS_MORE.search(plain(entry.description)):
+            break  # The fields that follow may be its own, listed flat.
     return shape
 
 

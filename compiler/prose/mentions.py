@@ -20,12 +20,12 @@ _EXTENSIONS = re.compile(
     r"|fasta|fa|vcf|bed|pdb|sdf|cif|pcap|onnx|bin|dat|proto|tf|graphml|pddl|mmd|sparql|ttl",
     re.IGNORECASE,
 )
-_PLACEHOLDER = r"<[\w -]{1,40}>|\$?\{[\w:, .-]{1,60}\}|\[[\w-]{1,40}\]|%0?\d*[ds]"
+_PLACEHOLDER = r"<[\w -]{1,40}>|\$?\{[\w:, .-]{1,60}\}|\[[\w-]{1,40}\](?!\()|%0?\d*[ds]"
 _TOKEN = re.compile(
     r"\w+://\S+|\]\([^)\s]*\)|\$[^$\s][^$]*\$(?!\w)"
     r"|`(?P<quoted>[^`]+)`"
     r"""|["“](?P<spaced>/[^"”]*\.\w+)["”]"""
-    rf"|(?<![\w/.@\\-])(?P<bare>(?:[\w./~+-]|(?<=[/_])\*|{_PLACEHOLDER})+)",
+    rf"|(?<![\w/.@$\\-])(?P<bare>(?:[\w./~+-]|(?<=[/_])\*|{_PLACEHOLDER})+)",
     re.ASCII,
 )
 _SPELLING = re.compile(rf"(?:[\w./~*+@-]|{_PLACEHOLDER})+")
@@ -45,8 +45,6 @@ class Mention:
     start: int
     before: str = ""
     after: str = ""
-    headed: bool = False
-    """Whether it heads an item in a list of outputs."""
 
     @property
     def sources(self) -> tuple[Source, ...]:

@@ -65,6 +65,9 @@ class Outputs:
             return "it could belong in more than one folder"
         if any(_DISCARDED.search(f"{m.before}{PATH}\0{m.after}") for m in file.mentions):
             return "it may be gone by the end"
+        site = self._task.site
+        if file.path.startswith("~") and site and str(site.locate("/")) != "/":
+            return "the task's paths are mapped, and its home folder is not known"
         first = file.mentions[0]
         around = [m for m in self._task.named_in(first.sentence) if m.start < first.start]
         around += [m for lead in first.sentence.passage.leads() for m in self._task.named_by(lead)]
@@ -82,7 +85,11 @@ class Outputs:
         file.edited = role == "edit" or (skeleton and file.extension not in _DATA)
         if file.edited:
             return "edits"
-        return "writes" if role == "write" or (only_asked and best.headed) else ""
+        return (
+            "writes"
+            if role == "write" or (role == "make" and only_asked and best.opens_line)
+            else ""
+        )
 
     def _if_absent(self, file: Named, best: Mention) -> str:
         task, role = self._task, self._task.roles[best]
@@ -105,8 +112,7 @@ class Outputs:
         return "new-paths" * (not read_first and (likely or placed))
 
     def _elsewhere(self, mention: Mention) -> bool:
-        folders = dict.fromkeys(m.path.rstrip("/") for m in self._task.roles if m.folder)
-        places = [*list(folders)[:20], "**"]
+        places = [*(folder.path.rstrip("/") for folder in self._task.folders), "**"]
         return any(self._task.exists(f"{place}/{mention.name}") for place in places)
 
     def _among_inputs(self, mention: Mention) -> bool:

@@ -29,6 +29,7 @@ _SENTENCE_END = re.compile(
 )
 _DEFINITION = re.compile(r"""[`*"]*[\w./\[\]-]+[`*"]*\s*(:|\(|[-–—] )""")
 _OPEN_ENDED = re.compile(r"(,|\b(to|in|at|as|into|under|the|a|an|and|of|with|file|named|called))$")
+_UNFENCED_ROW = re.compile(r"[\w.-]+(,[\w.:/-]*)+(?<!,)")
 _FILE_LABEL = re.compile(r"(?m)^(?://|#)? *(?:File: )?([\w./-]+\.(?:jsonl?|csv|tsv|ya?ml)):? *\n")
 _TREE_LINE = re.compile(r"([\s│├└─|+`\\-]*)([\w./<>{}*-]*(?:/|\.\w+))(\s+(?:[#(<←—-].*)?)?")
 
@@ -184,7 +185,12 @@ def _statements(
             and not (_DEFINITION.match(text) or re.fullmatch(r"\S+\.\w+`?", text))
             and not last.endswith((".", ":", EXAMPLE))
         )
-        if text and last and not item and continues:
+        if not item and _UNFENCED_ROW.fullmatch(text):
+            if found and found[-1][0].kind == "example":
+                found[-1][0].text += f"\n{text}"
+            else:
+                found.append((Passage("example", text, (source,)), [number]))
+        elif text and last and not item and continues:
             found[-1][0].text += f" {text}"
             found[-1][1].append(number)
         elif text:

@@ -16,6 +16,11 @@ _INSIDE = re.compile(r"\b(in|into|under|inside|to|at|within|directory|folder)( \
 _WORKING = re.compile(
     r"\b(work(ing)? (directory|folder|in|inside|from)|(paths are|paths) relative to)\b[^§]{0,20}$"
 )
+_PROJECT = re.compile(r"\b(project|repo|repository|codebase|app)\b[^§]{0,30}$")
+_UNNAMED_FOLDER = re.compile(
+    r"\b(in|into|to|under) (the|that|an?) (?!current|working|root)(\w+ )(folder|director)"
+    r"|\b(next to|alongside|beside)\b"
+)
 _COLLECTIVE = re.compile(
     r"\b(all|every\w*|both|outputs?|files|results|deliverables|artifacts|following|them|it)\b"
 )
@@ -54,12 +59,26 @@ def named_files(task: Task) -> list[Named]:
             if same := asked or (longer if task.roles[mention] != "write" else []):
                 path, cited = places[same[0]]
                 cited += same[0].sources
-            elif homes and not mention.folder and not task.exists(path):
-                path = _joined(homes[0].path, path) if len(homes) == 1 else ""
-                cited = homes[0].sources
+            elif not (mention.folder or task.exists(path)):
+                path, cited = _presumed(mention, homes, task)
         key = posixpath.normpath(path) if path else f"?{mention.path}"
         files.setdefault(key, Named(path, mention.sources + cited)).mentions.append(mention)
     return list(files.values())
+
+
+def _presumed(mention: Mention, homes: list[Mention], task: Task) -> Place:
+    """A name that is given no folder lies in the workspace, unless the text has another in mind."""
+    top, nested, _ = mention.path.removeprefix("./").partition("/")
+    if nested and not homes and not task.exists(top):
+        folders = {m.path.rstrip("/"): m for m in task.folders}
+        homes = [m for folder, m in folders.items() if task.exists(f"{folder}/{top}")]
+    if len(homes) == 1:
+        return _joined(homes[0].path, mention.path), homes[0].sources
+    site = task.site
+    projects = [m for m in task.folders if m.absolute and _PROJECT.search(m.before)]
+    apart = site and projects and all(site.locate(m.path) != site.locate(".") for m in projects)
+    unsure = homes or apart or (not nested and _UNNAMED_FOLDER.search(mention.sentence.words))
+    return "" if unsure else mention.path, ()
 
 
 def _ends_in(long: str, short: str) -> bool:
@@ -87,16 +106,15 @@ def _placed(mention: Mention, task: Task) -> Place:
 
 def _homes(task: Task) -> list[Mention]:
     """The folders where the task says that its outputs go, or else that the work is done."""
-    folders = [mention for mention in task.roles if mention.folder]
     collecting = [
         folder
-        for folder in folders
+        for folder in task.folders
         if task.asks_for(folder)
         and _COLLECTIVE.search(folder.before)
         and all(m.folder for m in task.named_in(folder.sentence))
         and not doubt_about(folder)
     ]
-    working = [folder for folder in folders if folder.absolute and _WORKING.search(folder.before)]
+    working = [m for m in task.folders if m.absolute and _WORKING.search(m.before)]
     return list({folder.path.rstrip("/"): folder for folder in collecting or working}.values())
 
 

@@ -31,12 +31,15 @@ _AFTER = re.compile(
     rf"|(?:must|should|shall) (?:remain|stay|be left) {_AS_IT_IS}|(?:is|are) read-only)"
 )
 _THIS_FILE = re.compile(rf"\b{_NOT} {_ALTER}(?: (?:it|this file|this))?\s*(?:[.)!]|$)")
+_OPENS_LIST = re.compile(
+    rf"\b{_NOT} {_ALTER}(?: (?:any of )?(?:these|the following)( files)?)?\W*$"
+)
 _QUALIFIED = re.compile(
     r"\b(unless|except|other than|if|when|while|until|before|after|during|by hand|manually|directly"
-    r"|generated|beyond|outside|apart from|in[ -]place|without (asking|approval|\w+ing))\b"
+    r"|generated|beyond|outside|apart from|in[ -]place|without (asking|approval|permission))\b"
 )
 _PART = re.compile(
-    r"'s\b| (?!or\b|and\b|nor\b|files?\b|folder|director|in any|at all|itself|as\b|because"
+    r"'?s\b| (?!or\b|and\b|nor\b|files?\b|folder|director|in any|at all|itself|as\b|because"
     r"|since|script|to\b|which)[a-z]"
 )
 
@@ -72,9 +75,7 @@ def _protects(mention: Mention, task: Task) -> bool:
         return True
     passage = mention.sentence.passage
     lead = plain(passage.lead.text).strip() if passage.lead and mention.opens_line else ""
-    if re.search(
-        rf"\b{_NOT} {_ALTER}(?: (?:any of )?(?:these|the following)(?: files)?)?\W*$", lead
-    ):
+    if _OPENS_LIST.search(lead):
         return not _QUALIFIED.search(lead)
     alone = len(list(task.named_by(passage))) == 1
     return alone and mention.opens_line and bool(_THIS_FILE.search(plain(passage.text)))

@@ -13,13 +13,15 @@ _AS_VERB = (
     r"(?:^\W*|[,;:.)(—–-] ?|\b(?:and|then|to|please|must|should|shall|also|be|you|will|now|first"
     r"|next|\w+ly|that|which|it|script|program|code) )"
 )
-SAVES = r"writ(?:e|es|ing|ten)|sav(?:e|es|ed|ing)|stor(?:e|es|ed)|(?:out)?puts?|plac(?:e|ed)"
-SAVES += r"|(?:export|dump|record|emit|submit|persist|redirect)(?:s|t?ed)?|serializ(?:e|ed)"
-MAKES = r"(?:creat|generat|produc|compil|prepar|summari[sz]|provid|merg|combin)(?:e|es|ed|ing)"
-MAKES += r"|(?:return|deliver|render|plot|convert|report|list|log|draft|document)(?:s|ed)?"
-MAKES += (
-    r"|build|make(?! sure)|implement|copy|draw|give|leave|collect|send|hand in|format|call"
-    r"|name|bundle|package"
+SAVES = (
+    r"writ(?:e|es|ing|ten)|sav(?:e|es|ed|ing)|stor(?:e|es|ed)|(?:out)?puts?|plac(?:e|ed)"
+    r"|(?:export|dump|record|emit|submit|persist|redirect)(?:s|t?ed)?|serializ(?:e|ed)"
+)
+_CREATES = r"(?:creat|generat|produc|prepar)(?:e|es|ed|ing)|deliver|make(?! sure)|implement|draft"
+MAKES = (
+    rf"{_CREATES}|(?:compil|summari[sz]|provid|merg|combin|bundl|packag)(?:e|es|ed|ing)"
+    r"|(?:return|render|plot|convert|report|list|log|document)(?:s|ed)?"
+    r"|add|build|copy|draw|give|leave|collect|send|hand in|format|call|name"
 )
 _EDITS = r"update|modify|edit|fix|fill(?: in| out)?|complete|repair|patch|rewrite|refactor|correct"
 _READS = r"read|load|parse|use|open|see|analy[sz]e|inspect|examine|review|consult|follow|check|run"
@@ -46,14 +48,14 @@ _SOURCE = re.compile(
 )
 _ALREADY = re.compile(
     r"\b(is|are|was|were|been|'re)( \w+)? (saved|stored|located|provided|given|available|placed"
-    r"|kept|found|downloaded|written|generated|recorded)\b|\b(there (is|are)|you('re| are"
-    r"| will be|'ll be) given)\b"
+    r"|kept|found|downloaded|written|generated|recorded)\b"
+    r"|\b(there (is|are)|you('re| are| will be|'ll be) given)\b"
 )
 _PRODUCT = re.compile(
     r"\b(outputs?|deliverables?|results?|answers?)( files?| paths?| location| directory| folder)?"
     r"( (goes|go|belongs?|(should|must) (be|go)|is expected))?( in| to| at| into| under)?[ :(|]*$"
     r"|\b(an?|new) [\w -]{0,30}(named|called) $|\b(i|we) (also )?(need|want|expect)\b[^,]{0,40}$"
-    r"|\b(is|are) (expected|wanted|required|needed) (in|at) $"
+    r"|\b(is|are) (expected|wanted|required|needed) (in|at) $|\b(goes|belongs) (in|to|into) $"
 )
 _LISTED = re.compile(rf"{PATH} ?(\([^()]*\))?(,|,? (and|plus|&|as well as))( [\w-]+){{0,2}}? $")
 _OUTPUT_WORDS = re.compile(
@@ -68,49 +70,66 @@ def role_of(mention: Mention, previous: Role | None) -> Role:
     listed = _LISTED.search(mention.before)
     if previous and listed and not _VERB.search(listed[0]):
         return previous
-    role = _said(mention.before[-600:])
-    if role == "named" and _ALREADY.match(
-        re.sub(rf"^[ ,{PATH}]*(and {PATH} )?", "", mention.after)
+    role, after = (
+        _said(mention.before[-600:]),
+        re.sub(rf"^[ ,{PATH}]*(and {PATH} )?", "", mention.after),
+    )
+    moved = re.match(rf"( \w+){{0,2}} (to|into|as) {PATH}", mention.after)
+    if (moved and not _DESTINATION.search(mention.before)) or (
+        role == "named" and _ALREADY.match(after)
     ):
         return "read"
-    if role == "named" and re.match(rf" (must|should|has to) be ({SAVES}|{MAKES})", mention.after):
+    if role == "named" and re.match(rf"(must|should|has to) be ({SAVES}|{MAKES})", after):
         return "write"
-    if role == "named" and not mention.sentence.start:
-        role = _inherited(mention)
-        mention.headed = role == "make" and mention.opens_line
-    return role
+    return _inherited(mention) if role == "named" and not mention.sentence.start else role
 
 
 def _said(before: str) -> Role:
-    before = re.sub(r" ?\([^()]*\)", "", before)
+    """The words just before a path decide, and after them the verbs of its clause."""
+    before = re.sub(r" ?\([^()]*\)", "", before).rpartition(";")[2]
     verbs = list(_VERB.finditer(before))
     last = verbs[-1] if verbs else None
     rest = before[last.end() :] if last else before
-    if last and _DIRECT.fullmatch(rest) and not re.search(r"\b(i|we) $", before[: last.end()]):
-        if last["reads"]:
-            return "read"
-        if not (last[0].endswith("ed") and "be " not in last[0]) and "copy" not in last[0]:
-            return "edit" if last["edits"] else "write"
+    if last and _DIRECT.fullmatch(rest) and (role := _of_object(last)):
+        return role
     if _ALREADY.search(rest) and not re.search(r"\b(ensure|make sure)\b", before):
         return "read"
     if _SOURCE.search(before) and not _PRODUCT.search(before):
         return "read"
-    writing = [verb for verb in verbs if verb["saves"] or verb["makes"]]
-    if destination := _DESTINATION.search(before):
-        if destination[1] in ("to", "into", "as", "named", "called") and writing:
-            return "write" if any(verb["saves"] for verb in writing) else "make"
-        if last and last["edits"] and PATH not in rest and destination[1] == "in":
-            return "edit"
-        if last and last in writing:
-            mine = re.fullmatch(r" (your|the|all|it|them)( \w+){0,2} \w+[ :]*", rest)
-            return "write" if last["saves"] and mine else "make"
-        if re.search(rf"\b({SAVES})$", before[: destination.start()].strip()):
-            return "make"
-    if _PRODUCT.search(before):
-        return "make"
-    if last and last in writing and (len(rest.split()) <= 8 or re.search(r"[:,][ (]*$", rest)):
+    if (destination := _DESTINATION.search(before)) and (
+        role := _of_place(destination, verbs, rest)
+    ):
+        return role
+    writing = last and (last["saves"] or last["makes"])
+    if _PRODUCT.search(before) or (
+        writing and (rest.count(" ") <= 8 or rest.endswith((": ", ", ")))
+    ):
         return "make"
     return "read" if last and last["reads"] and len(rest) < 40 else "named"
+
+
+def _of_object(verb: re.Match[str]) -> Role | None:
+    """As in "create x". What is converted, plotted or merged is often an input."""
+    if verb["reads"] or verb["edits"]:
+        return "read" if verb["reads"] else "edit"
+    if verb[0].endswith("ed") and "be " not in verb[0]:
+        return None
+    return "write" if verb["saves"] or re.fullmatch(_CREATES, verb["makes"]) else "make"
+
+
+def _of_place(preposition: re.Match[str], verbs: list[re.Match[str]], rest: str) -> Role | None:
+    """As in "save it to x". After "in" or "at" may come the place of something else."""
+    writing = [verb for verb in verbs if verb["saves"] or verb["makes"]]
+    if writing and preposition[1] in ("to", "into", "as", "named", "called"):
+        return "write" if any(verb["saves"] for verb in writing) else "make"
+    if verbs and verbs[-1]["edits"] and PATH not in rest and preposition[1] == "in":
+        return "edit"
+    if writing and writing[-1] is verbs[-1]:
+        ours = re.fullmatch(r" (your|the|all|it|them)( \w+){0,2} \w+[ :]*", rest)
+        return "write" if verbs[-1]["saves"] and ours else "make"
+    return (
+        "make" if re.search(rf"\b({SAVES}) $", preposition.string[: preposition.start()]) else None
+    )
 
 
 def _inherited(mention: Mention) -> Role:

@@ -82,7 +82,7 @@ class Shape:
         if not self.loose:
             return found
         keyed = {"type": "object", "additionalProperties": found, "minProperties": 1}
-        return {"anyOf": [found, {"type": "array", "items": found}, keyed]}
+        return {"anyOf": [found, {"type": "array", "items": found}, *[keyed] * bool(required)]}
 
 
 def _spelled(types: set[str]) -> str | list[str]:

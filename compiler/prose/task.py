@@ -10,6 +10,7 @@ from specharness.compiler.prose.passages import Passage, Sentence, passages
 from specharness.compiler.prose.roles import Role, role_of
 from specharness.ledger.errors import InputError
 
+MAX_FOLDERS = 40
 _STANDING = re.compile(r"(^|/)(agents|claude|gemini|contributing|constitution)\.md$", re.IGNORECASE)
 _STANDING_TITLE = re.compile(r"(?i)agents\.md|(contributor|repository|agent|development) guide")
 _PRODUCT_HEADING = re.compile(
@@ -39,6 +40,10 @@ class Task:
 
     def named_by(self, passage: Passage) -> Iterator[Mention]:
         return (mention for s in passage.sentences for mention in self._mentions[s])
+
+    @cached_property
+    def folders(self) -> list[Mention]:
+        return [mention for mention in self.roles if mention.folder][:MAX_FOLDERS]
 
     def asks_for(self, mention: Mention) -> bool:
         return self.roles[mention] in ("write", "make")

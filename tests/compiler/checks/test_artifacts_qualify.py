@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from specharness.compiler.artifacts.formats import FORMATS
 from specharness.ledger.errors import InputError
 from support.artifacts import check, trials
 from support.specs import block
@@ -78,10 +79,7 @@ def test_violations_are_aimed_at_the_schema():
     assert {"/id dropped", "/items dropped"} <= set(trials("json", path="a.json", schema=ORDER))
 
 
-@pytest.mark.parametrize(
-    "extension",
-    "pdf png jpg gif parquet zip docx gz bz2 xz tar wav mp4 npy sqlite stl nc svg html csv tsv".split(),  # noqa: E501, SIM905
-)
+@pytest.mark.parametrize("extension", FORMATS)
 def test_every_format_tells_a_whole_file_from_a_cut_one(extension):
     assert "cut short" in trials("file", path=f"a.{extension}", changed=True)
 

@@ -74,7 +74,7 @@ def test_instruction(body, tmp_path):
     root = Folder(tmp_path / "fs")
     root.locate("/root").mkdir(parents=True)
     for path, content in parts["given"]:
-        root.write(path, content or b"input")
+        root.write(path, content if content.strip() else b"input")
     (spec := tmp_path / "task.md").write_text(instruction, "utf-8")
     with Harness() as harness:
         try:
