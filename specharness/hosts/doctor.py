@@ -140,8 +140,9 @@ def _codex_problems(hooks: Path) -> Iterator[str]:
         config = tomllib.loads(path.read_text("utf-8-sig")) if path.is_file() else {}
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: {error}") from error
+    approved = ""
     match config:
-        case {"hooks": {"state": dict(approved)}} if any(str(hooks) in key for key in approved):
-            pass
-        case _:
-            yield f"{path} holds no approval of these hooks; give it in Codex with `/hooks`"
+        case {"hooks": {"state": dict(state)}}:
+            approved = "\n".join(state)
+    if lacking := [e for e in ("pre_tool_use", "stop") if f"{hooks}:{e}:" not in approved]:
+        yield f"{path} holds no approval of {' or '.join(lacking)}; give it in Codex with `/hooks`"

@@ -120,6 +120,9 @@ def test_doctor_finds_hooks_that_codex_would_skip(agent):
     (Path.home() / ".codex").mkdir(parents=True)
     approval = f'[hooks.state."{path}:stop:0:0"]\ntrusted_hash = "sha256:0"\n'
     (Path.home() / ".codex/config.toml").write_text(approval)
+    assert "no approval of pre_tool_use;" in diagnose(agent.connection).hosts[0].problems[0]
+    both = approval + approval.replace(":stop:", ":pre_tool_use:")
+    (Path.home() / ".codex/config.toml").write_text(both)
     assert diagnose(agent.connection).ok
 
 
