@@ -29,10 +29,10 @@ def gross(content: bytes) -> list[Damage]:
 
 def structural(name: str, content: bytes, instruction: str) -> list[Damage]:
     """Each stated key or column dropped, and a value of each given another type, in one place."""
-    if name.endswith(".json"):
+    if name.endswith(".json") and not re.search(rb"}\s*\n{", content):
         spoiled = _spoiled(json.loads(content), instruction)
         return [Damage(what, json.dumps(value).encode()) for what, value in spoiled]
-    if name.endswith(".jsonl"):
+    if name.endswith((".json", ".jsonl")):
         spoiled = _spoiled([json.loads(line) for line in content.splitlines() if line], instruction)
         return [Damage(what, "\n".join(map(json.dumps, rows)).encode()) for what, rows in spoiled]
     if name.endswith((".csv", ".tsv")):

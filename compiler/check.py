@@ -36,6 +36,9 @@ class Site(Protocol):
     def baseline(self, pattern: str) -> Mapping[str, str]:
         """The same, as it was at the start of the run."""
 
+    def existed(self, pattern: str) -> bool:
+        """Whether anything matched when the run first watched it, or else does now."""
+
     def resolves(self, program: str) -> bool:
         """Whether the program exists, or may yet be built in the workspace."""
 

@@ -73,6 +73,9 @@ class _Scratch:
     def baseline(self, pattern: str) -> Mapping[str, str]:
         return self._case.baseline.get(pattern, {})
 
+    def existed(self, pattern: str) -> bool:
+        return bool(self.baseline(pattern))
+
     def resolves(self, program: str) -> bool:
         return True
 

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from specharness.compiler.prose.doubts import doubt_about
 from specharness.compiler.prose.mentions import Mention, extension
@@ -35,7 +36,7 @@ class Named:
     mentions: list[Mention] = field(default_factory=list)
     edited: bool = False
 
-    @property
+    @cached_property
     def extension(self) -> str:
         return extension(self.path)
 

@@ -54,12 +54,10 @@ class Task:
         return frozenset(w for s in self.sentences for w in re.findall(r"[a-z\d]+", s.words))
 
     def exists(self, path: str) -> bool:
+        """At the start of the run, so that `amend` does not take finished work for an input."""
         try:
-            return bool(site := self.site) and any(
-                site.members(each) if "*" in each else site.locate(each).exists()
-                for each in map(pattern_of, series(path))
-                if site
-            )
+            patterns = map(pattern_of, series(path))
+            return self.site is not None and any(map(self.site.existed, patterns))
         except (InputError, OSError):
             return False
 

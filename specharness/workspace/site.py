@@ -64,6 +64,15 @@ class WorkspaceSite:
     def baseline(self, pattern: str) -> Mapping[str, str]:
         return self._view.baseline(resources.path_resource(pattern))
 
+    def existed(self, pattern: str) -> bool:
+        if self._view.resource(resources.path_resource(pattern)):
+            return bool(self.baseline(pattern))
+        if "*" not in pattern:
+            return self.locate(pattern).exists()
+        watched = {name for obligation in self._view.obligations() for name in obligation.inputs}
+        added = (self._scan.members([name]).keys() - self._view.baseline(name) for name in watched)
+        return bool(set(self.members(pattern)).difference(*added))
+
     def resolves(self, program: str) -> bool:
         places = toolchain.candidates(self._workspace, program)
         return any(os.path.isfile(at) or beneath(at, self._workspace.root) for at in places)

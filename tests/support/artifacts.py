@@ -25,6 +25,9 @@ class Folder:
     def baseline(self, pattern):
         return {}
 
+    def existed(self, pattern):
+        return False
+
     def write(self, path, content):
         self.locate(path).parent.mkdir(parents=True, exist_ok=True)
         self.locate(path).write_bytes(content if isinstance(content, bytes) else content.encode())
