@@ -19,7 +19,7 @@ def connect(path: Path) -> sqlite3.Connection:
         try:
             if connection.execute("PRAGMA user_version").fetchone() == (schema.VERSION,):
                 return _configured(connection)
-        except sqlite3.DatabaseError:
+        except (sqlite3.DatabaseError, UnicodeDecodeError):  # SQLite's message quotes the damage.
             pass
         connection.close()
         _remove(path)

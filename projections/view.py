@@ -3,9 +3,10 @@
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
+from msgspec import convert
 from msgspec.json import decode
 
 from specharness.ledger.events import Authorization, Completion, Event, Record
@@ -13,7 +14,9 @@ from specharness.ledger.plan import Obligation, Plan
 from specharness.ledger.view import Resource, Standing, Summary
 from specharness.projections.schema import TABLES
 
-UNUSABLE = (sqlite3.DatabaseError, msgspec.DecodeError)
+T = TypeVar("T")
+
+UNUSABLE = (sqlite3.DatabaseError, msgspec.DecodeError, UnicodeDecodeError)
 """What a corrupt or edited file raises."""
 
 _GIST = (
@@ -37,10 +40,8 @@ class ProjectedView:
         self._db.execute("BEGIN IMMEDIATE")
         with self._db:
             head = self._select("seq, hash, body", "runs JOIN summaries USING (run)").fetchone()
-            self.seq, self.hash, body = head or (0, "", "{}")
-            if not isinstance(self.seq, int):
-                raise sqlite3.DataError(f"the head of run {self.run} is no number")
-            self.summary = summary = decode(body or "", type=Summary)
+            self.seq, self.hash, body = convert(head or (0, "", "{}"), tuple[int, str, str])
+            self.summary = summary = _decoded(body, Summary)
             position = (self.seq, self.hash)
             yield
             if self.summary is not summary:
@@ -56,7 +57,7 @@ class ProjectedView:
 
     def plan(self) -> Plan:
         row = self._select("body", "plans").fetchone()
-        return decode(row[0], type=Plan) if row else Plan(())
+        return _decoded(row[0], Plan) if row else Plan(())
 
     def obligations(self) -> Iterable[Obligation]:
         return self._obligations("ORDER BY position")
@@ -73,11 +74,11 @@ class ProjectedView:
 
     def standing(self, id: str) -> Standing:
         row = self._select("body", "standings", "AND id = ?", id).fetchone()
-        return decode(row[0] or "", type=Standing) if row else Standing()
+        return _decoded(row[0], Standing) if row else Standing()
 
     def resource(self, name: str) -> Resource | None:
         row = self._select("version, seq", "resources", "AND name = ?", name).fetchone()
-        return Resource(*row) if row else None
+        return Resource(*convert(row, tuple[str, int])) if row else None
 
     def members(self, resource: str) -> Mapping[str, str]:
         return self._versions("version", resource)
@@ -87,19 +88,19 @@ class ProjectedView:
 
     def readers(self, resource: str) -> Iterable[str]:
         rows = self._select("obligation", "readers", "AND resource = ? ORDER BY position", resource)
-        return [id for (id,) in rows]
+        return convert([id for (id,) in rows], list[str])
 
     def dependents(self, id: str) -> Iterable[str]:
         rows = self._select("obligation", "dependents", "AND need = ? ORDER BY position", id)
-        return [dependent for (dependent,) in rows]
+        return convert([dependent for (dependent,) in rows], list[str])
 
     def seen(self, token: str) -> int | None:
         row = self._select("seq", "seen", "AND token = ?", token).fetchone()
-        return row[0] if row else None
+        return convert(row[0], int) if row else None
 
     def completion(self) -> Record | None:
         row = self._select("body", "completions", "ORDER BY seq DESC LIMIT 1").fetchone()
-        return decode(row[0] or "", type=Record) if row else None
+        return _decoded(row[0], Record) if row else None
 
     def set_plan(self, plan: Plan) -> None:
         self._clear("obligations", "readers", "dependents")
@@ -140,11 +141,12 @@ class ProjectedView:
 
     def _obligations(self, rest: str, *values: object) -> list[Obligation]:
         rows = self._select("body", "obligations", rest, *values)
-        return [decode(body or "", type=Obligation) for (body,) in rows]
+        return [_decoded(body, Obligation) for (body,) in rows]
 
     def _versions(self, column: str, resource: str) -> dict[str, str]:
         rest = f"AND resource = ? AND {column} IS NOT NULL"
-        return dict(self._select(f"name, {column}", "members", rest, resource))
+        rows = self._select(f"name, {column}", "members", rest, resource)
+        return convert(dict(rows), dict[str, str])
 
     def _select(self, columns: str, table: str, rest: str = "", *values: object) -> sqlite3.Cursor:
         query = f"SELECT {columns} FROM {table} WHERE run = ? {rest}"
@@ -173,6 +175,11 @@ def _gist(event: Event) -> tuple[object, ...]:
         next((getattr(event, name) for name in names if hasattr(event, name)), None)
         for names in _GIST
     )
+
+
+def _decoded(body: object, kind: type[T]) -> T:
+    """A cell can hold any type, and one of a wrong type must not reach the rules or an event."""
+    return decode(convert(body, str), type=kind)
 
 
 def _json(value: object) -> str:
