@@ -97,16 +97,16 @@ def _abstain_from_conflicts(blocking: Sequence[Candidate]) -> None:
 
 
 def _less_implied(found: Sequence[Candidate]) -> list[Candidate]:
-    """A check of what a file holds already says that it exists."""
+    """A check of what a file holds already says that it exists, if both met the same fate."""
     readers = {
-        _subject(c.check): c
+        (_subject(c.check), c.reason): c
         for c in reversed(found)
-        if c.disposition == "hard" and c.check.name not in ("exists", "unchanged", "command")
+        if c.check.name not in ("exists", "unchanged", "command", "forbid")
     }
     kept = []
     for candidate in found:
-        reader = readers.get(_subject(candidate.check))
-        if reader and candidate.blocks and candidate.check.name == "exists":
+        reader = readers.get((_subject(candidate.check), candidate.reason))
+        if reader and candidate.check.name == "exists":
             reader.sources = tuple(dict.fromkeys(reader.sources + candidate.sources))
         else:
             kept.append(candidate)

@@ -3,7 +3,12 @@
 import pytest
 
 import specharness
-from specharness import InputError
+from specharness import Compiler, InputError
+from specharness.compiler.checks.exists import Exists
+from specharness.compiler.checks.json import Json
+from specharness.compiler.front_end import Inference, Reading
+from specharness.compiler.specfile import SpecFile
+from specharness.compiler.structure import Structure
 from support.project import states
 from support.specs import command
 
@@ -56,6 +61,16 @@ KIRO = """\
 
 1. システムは結果を表示すること
 """
+
+
+class Eager:
+    """Infers checks from the last unit, whatever section it stands in."""
+
+    name = "eager"
+
+    def read(self, documents):
+        cited = (documents[-1].pieces[-1].source,)
+        return Reading([Inference(kind("sums.json"), cited) for kind in (Exists, Json)])
 
 
 def compiled(project, **files):
@@ -199,13 +214,12 @@ def test_compile_shows_reasons_and_how_much_is_enforced(project):
         ("design", "", "background to a spec"),
     ],
 )
-def test_only_a_standing_requirement_yields_a_hard_check(project, name, before, reason):
-    plan = compiled(project, tasks="Nothing.", **{name: before + "Write the sums to `sums.json`."})
-    inferred = plan.obligations[0]
-    assert (inferred.id, inferred.disposition) == (
-        "json:sums.json",
-        "advisory" if reason else "hard",
-    )
+def test_only_a_standing_requirement_yields_a_hard_check(name, before, reason):
+    text = before + "Write the sums to `sums.json`."
+    specs = [SpecFile("tasks.md", "Nothing."), SpecFile(f"{name}.md", text)]
+    plan = Compiler([Structure(), Eager()]).compile(specs).plan
+    (inferred,) = [o for o in plan.obligations if o.check != "none"]
+    assert (inferred.check, inferred.disposition) == ("json", "advisory" if reason else "hard")
     assert reason in inferred.reason
 
 
