@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
+from unicodedata import normalize
 
 from specharness.ledger.rules.planning import suggestion
 
@@ -32,7 +33,7 @@ class Condition:
         if len(text) > MAX_CHARACTERS:
             raise ValueError(f"it is over the limit of {MAX_CHARACTERS} characters")
         try:
-            self._program = cel.compile(text)
+            self._program = cel.compile(normalize("NFC", text))
         except ValueError as error:
             cause = str(error).partition("ERROR: <input>:")[2].partition("\n")[0]
             raise ValueError(f"it is not CEL: {cause.partition(' expecting')[0]}") from error
@@ -47,8 +48,8 @@ class Condition:
         self.names = tuple(name for name in self._program.variables() if name not in bound)
 
     def holds(self, values: Mapping[str, Any]) -> bool:
-        """A null is a missing value: compared with anything, it would quietly give false."""
-        known = _without_nulls({name: values.get(name) for name in self.names})
+        """A null counts as a missing value."""
+        known = _plain({name: values.get(name) for name in self.names})
         try:
             result = self._program.execute(known)
         except KeyError as error:
@@ -70,7 +71,13 @@ def condition(text: str) -> Condition:
     return Condition(text)
 
 
-def _without_nulls(value: Any) -> Any:
+def _plain(value: Any) -> Any:
+    """Without nulls, and with accents in one form: either could quietly make a condition false."""
     if isinstance(value, dict):
-        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
-    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
+        given = [(key, item) for key, item in value.items() if item is not None]
+        if len(plain := {_plain(key): _plain(item) for key, item in given}) < len(given):
+            raise Undecided("two keys of an object differ only in how their accents are encoded")
+        return plain
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return normalize("NFC", value) if isinstance(value, str) else value

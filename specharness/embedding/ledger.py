@@ -52,6 +52,8 @@ class Ledger:
                 raise InputError(f"two kinds of check are named '{name}'")
         self._key = None if key is None else Key.from_pem(key, self._actor)
         self._closed = Event()
+        if location == ":memory:":  # As `sqlite3` spells it.
+            location = None
         if location is None:
             self._key = self._key or Key.generate(self._actor)
         self._store = (

@@ -9,7 +9,7 @@ from specharness.embedding.agent import Agent
 from specharness.embedding.batch import Batch
 from specharness.embedding.requirement import Kinds, Requirement, planned
 from specharness.embedding.resources import UNREPORTED, Snapshot, label, typed
-from specharness.ledger.commands import Command, Observe, Reconcile
+from specharness.ledger.commands import Command, Observe, Propose, Reconcile
 from specharness.ledger.errors import InputError, RunError
 from specharness.ledger.events import Amendment, Authorization, Close, Record
 from specharness.ledger.journal import Journal, Step
@@ -148,6 +148,10 @@ class EmbeddedRun:
                 journal.view.reset()
             journal.actor = actor
             batch.records = tuple(journal.transact(steps, request=request))
+            answered = [r.event.action for r in batch.records if isinstance(r.event, Authorization)]
+            if answered != [step.action for step in batch._steps if isinstance(step, Propose)]:
+                batch.records = ()  # Or the answer to one action could pass for that to another.
+                raise InputError(f"the request '{request}' was used before, for other actions")
             for name, taken in batch._observed.items():
                 if (now := journal.view.resource(name)) and now.version == taken.version:
                     self._values[name] = taken

@@ -46,6 +46,14 @@ def test_a_null_or_a_value_that_is_no_answer_never_exempts(ledger, when):
     assert states(run.agent("model").decide({"refund": 9})) == {"none": "unknown"}
 
 
+@pytest.mark.parametrize("typed", ["K\u00f6ln", "Ko\u0308ln"])
+@pytest.mark.parametrize("stored", ["K\u00f6ln", "Ko\u0308ln"])
+def test_the_encoding_of_an_accent_never_exempts(ledger, typed, stored):
+    rule = {"when": f"city == '{typed}' && '{typed}' in taxed", "then": "decision.tax"}
+    run = started(ledger, {"city": stored, "taxed": {stored: True}}, tax=rule)
+    assert states(run.agent("model").decide({"tax": False})) == {"tax": "failed"}
+
+
 def test_the_decision_cannot_supply_a_fact(ledger):
     run = started(ledger, {}, full=FULL)
     assert not run.agent("model").decide({"order": {"days": 99}, "refund": 0}).ready

@@ -45,9 +45,11 @@ def test_a_whole_run_on_every_kind_of_ledger(location, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_ledgers_in_memory_share_nothing_and_touch_no_file(ledger, tmp_path):
+def test_ledgers_in_memory_share_nothing_and_touch_no_file(ledger, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     ledger.start("r", [small("a")])
-    assert (ledger.runs(), Ledger().runs(), list(tmp_path.iterdir())) == (["r"], [], [])
+    assert (ledger.runs(), Ledger().runs(), Ledger(":memory:").runs()) == (["r"], [], [])
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_the_agent_can_only_propose_and_read():
@@ -143,6 +145,15 @@ def test_a_retry_after_a_lost_acknowledgement_commits_once(location, monkeypatch
         run.observe({"a": 9})
         assert attempt() == attempt() == tuple(run.log())[2:43]
         assert (run.status().seq, states(run.check())) == (44, {"a": "failed"})
+
+
+def test_a_reused_request_cannot_borrow_the_answer_to_another_action(ledger):
+    run = ledger.start("r", [small("a", blocks="delete")])
+    with run.batch(request="1") as batch:
+        batch.propose("read")
+    with pytest.raises(InputError, match="used before"), run.batch(request="1") as batch:
+        batch.propose("delete")
+    assert batch.records == ()
 
 
 def test_threads_share_a_ledger_and_its_runs(location):
