@@ -125,13 +125,16 @@ class Columns:
     def _allow(self) -> None:
         for (output, _), header in self.headers.items():
             for sentence in self._task.sentences if header.names else ():
-                spoken = spoken_of(sentence, header.names)
+                spoken = spoken_of(sentence.text, header.names)
                 if _HEADERLESS.search(sentence.words):
                     subject = self._subjects.of(end_of(sentence), [output.extension])
                     header.drop(header.names if subject is output else [])
-                if OPTIONAL.search(sentence.words) and "column" in sentence.words:
+                following = re.findall(r"\boptional(?:ly)?:? (?:an? )?(\w+)", sentence.words)
+                if extras := [name for name in header.names if name.lower() in following]:
+                    header.drop(extras)
+                elif OPTIONAL.search(sentence.words) and "column" in sentence.words:
                     header.drop(spoken if len(spoken) < len(header.names) else [])
-                if offers_text(sentence):
+                if offers_text(sentence, always=True):
                     header.numeric = [n for n in header.numeric if spoken and n not in spoken]
 
 
@@ -143,6 +146,10 @@ def _announces_columns(listed: FieldList, words: str, *, again: bool) -> bool:
         return False
     if _NOT_REQUIRED.search(re.split(r"\b(?:with|adding|have|contain)\b", words)[-1]):
         return False
+    if not re.search(r"\w", words) and not listed.tabulated:
+        return listed.inline and (
+            len(listed.fields) > 2 or any("_" in f.name for f in listed.fields)
+        )
     if again:
         return "column" in words
     return bool(_COLUMNS.search(words[-70:]) or _EACH_ROW.search(words) or listed.tabulated)

@@ -4,7 +4,8 @@ import re
 
 from specharness.compiler.prose.mentions import PATH, Mention
 from specharness.compiler.prose.passages import plain
-from specharness.compiler.prose.roles import MAKES, SAVES
+from specharness.compiler.prose.roles import SAVES
+from specharness.compiler.prose.writers import written_by_another
 
 _EXAMPLE = re.compile(
     r"\b(e\.g\b|for example|for instance|such as|examples?:|(?<!d )like(?= \W*$))"
@@ -20,14 +21,8 @@ CONDITION = (
     r"|on (error|failure)|should (any|there)"
     r"|when(?! (you('re| are| have)? )?(done|finish|complete|ready)))\b"
 )
-_PROGRAMS = re.compile(
-    r"\b(the|our|this|a|each) (\w+ )?(system|server|service|app|application|cli|tool|command|daemon"
-    r"|function|method|endpoint|api|tests?|suite|verifier|grader|harness|simulator|library|user)"
-    r" (\w+ly |will |shall |should |must |then |also )*(\w+ [^,;]{0,60}and )?"
-    rf"({SAVES}|{MAKES})\b(?! your)(?! the \w+ you)"
-    rf"|\b(we|i|grader|verifier|tests?) will (\w+ )?({SAVES}|{MAKES}|run|mount|supply)\b"
-    r"|\b(hidden|held-out|at (test|run) ?time|during (grading|evaluation|testing))\b"
-    r"|\bdefault\w* [^,;]{0,20}$"
+_UNCHECKED = re.compile(
+    r"(not|n't) (be )?(checked|graded|evaluated)\b|\byour own (convenience|use)"
 )
 _ADDRESS = re.compile(r"\b(routes?|endpoints?|urls?|serves?d?|href|src|get|post)\b[^,;]{0,25}$")
 
@@ -50,9 +45,9 @@ def doubt_about(mention: Mention) -> str:
         f"{PATH}{choice}$", mention.before
     ):
         return "it is one of several choices"
-    if _PROGRAMS.search(before) or "default" in near or any(map(_PROGRAMS.search, labels[:1])):
-        return "it is something that a program does when it is run"
-    if _ADDRESS.search(before) and not re.search(rf"\b({SAVES})\b", before):
+    if "default" in near or written_by_another(mention, unrun=mention.unrun):
+        return "it is written by a program when that is run, or by someone else"
+    if mention.absolute and _ADDRESS.search(before) and not re.search(rf"\b({SAVES})\b", before):
         return "it may be an address, and not a file"
     return ""
 
@@ -66,7 +61,8 @@ def _is_example(before: str, clause: str, after: str) -> bool:
 def _is_optional(mention: Mention, before: str, near: str) -> bool:
     own = re.split(r";|\b(?:must|then)\b", before)[-1]
     entry = mention.opens_line and re.search(r"\boptional\W", mention.after[:80])
-    return bool(_OPTIONAL.search(own) or _OPTIONAL.search(near) or entry)
+    unchecked = _UNCHECKED.search(mention.after.partition(PATH)[0])
+    return bool(_OPTIONAL.search(own) or _OPTIONAL.search(near) or entry or unchecked)
 
 
 def _is_conditional(before: str, near: str) -> bool:

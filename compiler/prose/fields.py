@@ -34,7 +34,11 @@ _ANNOUNCED = re.compile(
     r"[*]*(?:\s*[:(–—-]|,(?= [`\"]))?[*]*\s*\[?",
     re.IGNORECASE,
 )
-_HOLDING = re.compile(r"\b(?:with|containing|contains?|has|have|includes?|including):? (?=[`\"])")
+_HOLDING = re.compile(
+    r"\b(?:with|containing|contains?|has|have|includes?|including):? (?=[`\"]|[a-z]+_\w)"
+    r"|\.[ct]sv[`*]*: (?=[`a-z])"
+)
+_GLOSSED = re.compile(r"\(`(\w+)`\)|\ban? (list|array) `(\w+)`")
 _MEMBER = re.compile(rf"(?:(?:an?|the) )?({_NAME})({_ASIDE})")
 _EXPLAINED = re.compile(r""" (?:for|giving|holding) [\w ]{1,50},(?: and)? (?=[`"])""")
 _NAME_TITLE = re.compile(
@@ -150,6 +154,7 @@ def _tabulated(header: Passage) -> Iterator[Field]:
 
 def _inline(sentence: Sentence) -> Iterator[FieldList]:
     text, done = sentence.text, 0
+    yield from _glossed(sentence)
     for opening in sorted([*_ANNOUNCED.finditer(text), *_HOLDING.finditer(text)], key=re.Match.end):
         members = _members(text, opening.end()) if opening.end() >= done else []
         fields = tuple(
@@ -162,6 +167,16 @@ def _inline(sentence: Sentence) -> Iterator[FieldList]:
         if fields and not lone and not re.fullmatch(r"[\d.]+|true|false|null", fields[0].name):
             done = members[-1].end()
             yield FieldList(Point(sentence, opening.end()), fields, inline=True)
+
+
+def _glossed(sentence: Sentence) -> Iterator[FieldList]:
+    """As in "containing the sum (`total`), the mean (`mean`) and a list `rows`"."""
+    if opening := re.search(r"\bcontain(ing|s)? ", sentence.text):
+        own = re.split(r"\b(?:where|each|every|whose)\b", sentence.text[opening.end() :])[0]
+        found = _GLOSSED.findall(own)
+        fields = (Field(key or name, kind, sentence.passage.sources) for key, kind, name in found)
+        if len(found) > 1:
+            yield FieldList(Point(sentence, opening.end()), tuple(fields), inline=True)
 
 
 def _members(text: str, at: int) -> list[re.Match[str]]:

@@ -22,11 +22,14 @@ FORMATS = ("json", "geojson", *LINES, "yaml", "yml", "toml")
 
 _FORM = re.compile(
     r"\b(format\w*|structur\w+|schema|examples?|template|shape\w*|like|follow\w*|contain\w*|keys?"
-    r"|fields?|outputs?|json|layout|form|conform|match|write|save|list|array|object|dict\w*|file)\b"
+    r"|fields?|outputs?|json|layout|form|conform|match|write|save|list|array|object|dict\w*|file"
+    r"|entry|record)\b"
 )
 _PART = re.compile(r"""(?i)[`"]\w+[`"]|\b(section|block|sub-?object|nested|inside|within)\b""")
 _MANY = re.compile(r"\b(list|array) of (such|these|those)\b|\bjson (array|list)\b")
-_HEDGED = re.compile(r"\b(one of|values|such as|e\.g|not|never|may|can|optional\w*|by|if|when)\b")
+_HEDGED = re.compile(
+    r"\b(one of|values|such as|e\.g|not|never|may|can|optional\w*|(?<!bed )by|if|when)\b"
+)
 _WRONG = re.compile(r"\b(wrong|incorrect|bad|invalid|not like)\b|❌")
 _NOTHING: dict[str, Any] = {r"\{\s*\}|empty (json )?(object|dict)": {}, r"\[\s*\]|empty json": []}
 
@@ -61,6 +64,9 @@ class JsonShapes:
             self._loosen(shape, sketch)
         nulls = any(re.search(r"(?i)\b(null|none|nullable)\b", p.text) for p in self._task.passages)
         schemas = [shape.schema(nullable=nulls) for shape in whole]
+        if len(whole) > 1 and any(shape.loose for shape in whole):
+            mixed = [shape.schema(nullable=nulls, alone=True) for shape in whole]
+            schemas.append({"type": "array", "items": {"anyOf": mixed}})
         schemas += [{"const": empty} for empty in self._empties() if not sketch.by_line]
         schemas = [schema for n, schema in enumerate(schemas) if schema not in schemas[:n]]
         return schemas[0] if len(schemas) == 1 else {"anyOf": schemas}, sketch.sources

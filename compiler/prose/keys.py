@@ -1,6 +1,7 @@
 """Which keys of an example are its schema, and which are only data: names, dates, ids."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from specharness.compiler.prose.shapes import Shape, merged
@@ -61,6 +62,11 @@ def loosen(shape: Shape, hints: Hints, name: str = TOP, above: tuple[str, ...] =
                 s.keys for s in shape.keys.values()
             )
             data = keys if surely and name != TOP else []
+    stems = Counter(re.sub(r"_\d+$", "_#", key) for key in keys if shape.keys[key].keys)
+    repeated = [
+        stem for stem, count in stems.items() if count > 1 and not _QUESTION.fullmatch(stem)
+    ]
+    shape.optional |= {key for key in keys if re.sub(r"_\d+$", "_#", key) in repeated}
     if shape.unfinished:
         shape.optional |= {key for key in keys if re.search(r"(\d|_[NX])$", key)}
     if name == MEMBER:

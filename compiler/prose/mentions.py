@@ -31,7 +31,7 @@ _TOKEN = re.compile(
 _SPELLING = re.compile(rf"(?:[\w./~*+@-]|{_PLACEHOLDER})+")
 _VARYING = re.compile(
     rf"{_PLACEHOLDER}|(?<![A-Za-z])(?:X{{2,}}|x{{3,}}|N{{2,}}|YYYY[-_MDH]*[MDH]|YYYY)(?![A-Za-z])"
-    r"|(?<=_)[NX](?=\.)"
+    r"|(?<=_)[NX](?=\.)|(?<=[a-z]_)[A-Z_]*(?:ID|NAME|DATE|NUM|NUMBER)(?=[._])"
 )
 _SERIES = re.compile(r"\{(\d{1,3})(?:-|\.\.)(\d{1,3})\}|\{([\w.-]+(?:, ?[\w.-]+)+)\}")
 
@@ -45,6 +45,8 @@ class Mention:
     start: int
     before: str = ""
     after: str = ""
+    unrun: bool = False
+    """Whether its document says that the program it asks for is not to be run."""
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -88,7 +90,7 @@ def series(path: str) -> list[str]:
     return [path[: found.start()] + name + path[found.end() :] for name in names]
 
 
-def mentions(sentence: Sentence) -> list[Mention]:
+def mentions(sentence: Sentence, *, unrun: bool) -> list[Mention]:
     spans = list(_spans(sentence.text))
     gaps, done = [], 0
     for _, start, end in spans:
@@ -96,7 +98,7 @@ def mentions(sentence: Sentence) -> list[Mention]:
         done = end
     gaps.append(plain(sentence.text[done:]))
     return [
-        Mention(path, sentence, start, PATH.join(gaps[: n + 1]), PATH.join(gaps[n + 1 :]))
+        Mention(path, sentence, start, PATH.join(gaps[: n + 1]), PATH.join(gaps[n + 1 :]), unrun)
         for n, (path, start, _) in enumerate(spans)
     ]
 

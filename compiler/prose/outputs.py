@@ -17,9 +17,11 @@ _WORKS_INSIDE = re.compile(
     r"\b(fill|enter|put|insert|append|populate|add|replace|update)\b[^.]{0,80}"
     r"\b(cells?|columns?|formulas?|sheets?|slides?)\b|\bin[ -]place\b"
 )
-_DISCARDED = re.compile(
-    rf"\b(delete|remove|rename|move|clean up)( (the|file|old|temporary))* {PATH}\0"
-    r"|\0.*(\b(delete|remove) (it|this file|that file)\b|^ \w+ be (deleted|removed))"
+_DISCARDS = r"\b(delete|remove|rename|move|clean up)"
+_DISCARDED = re.compile(rf"{_DISCARDS}( (the|file|old|temporary))* $")
+_DISCARDED_LATER = re.compile(
+    rf"{_DISCARDS} (it|them|(the|this|that|these) (\w+ )?(files?|copies|originals))\b"
+    r"|^ \w+ be (deleted|removed)"
 )
 _DESCRIBED = re.compile(
     r"[ ):]*(file )?((that )?you \w+ )?(must|should|shall|needs to|has to|with the following)\b"
@@ -38,6 +40,8 @@ class Outputs:
         files = named_files(task)
         chosen = [file for file in files if self._rule_for(file) in rules]
         self.found = [file for file in chosen if not _superseded(file, chosen)]
+        for file in self.found if not all(file.edited for file in self.found) else ():
+            file.edited &= file.extension not in _DATA  # The result may be what is saved elsewhere.
         if not (self.found or self.doubts) and "edits" in rules:
             self.found += self._worked_in(files)
         self.by_mention = {m: output for output in self.found for m in output.mentions}
@@ -63,7 +67,11 @@ class Outputs:
     def _objection(self, file: Named) -> str:
         if not file.path:
             return "it could belong in more than one folder"
-        if any(_DISCARDED.search(f"{m.before}{PATH}\0{m.after}") for m in file.mentions):
+        packed = file.path.endswith(_ARCHIVE)
+        if any(
+            _DISCARDED.search(m.before) or (_DISCARDED_LATER.search(m.after) and not packed)
+            for m in file.mentions
+        ):
             return "it may be gone by the end"
         site = self._task.site
         if file.path.startswith("~") and site and str(site.locate("/")) != "/":
@@ -72,7 +80,7 @@ class Outputs:
         around = [m for m in self._task.named_in(first.sentence) if m.start < first.start]
         around += [m for lead in first.sentence.passage.leads() for m in self._task.named_by(lead)]
         if not first.absolute and any(m.path.endswith(_ARCHIVE) for m in around):
-            return "" if file.path.endswith(_ARCHIVE) else "it may be a member of an archive"
+            return "" if packed else "it may be a member of an archive"
         return ""
 
     def _if_present(self, file: Named, best: Mention) -> str:
@@ -83,7 +91,7 @@ class Outputs:
         only_asked = all(self._task.roles[mention] != "read" for mention in file.mentions)
         skeleton = role == "write" or (role == "make" and "implement" in best.before)
         file.edited = role == "edit" or (skeleton and file.extension not in _DATA)
-        if file.edited:
+        if file.edited or (role == "make" and re.search(r"\b(add|append)\b.* to $", best.before)):
             return "edits"
         return (
             "writes"
@@ -147,6 +155,6 @@ def _superseded(file: Named, outputs: list[Named]) -> bool:
     """An edit may be saved under another name, and a folder is implied by a file in it."""
     new = [other for other in outputs if not other.edited and other is not file]
     if file.edited:
-        document = file.extension in _OFFICE + _DATA
+        document = file.extension in (*_OFFICE, "pdf")
         return any(document or other.extension == file.extension for other in new)
     return any(other.path.startswith(file.path.rstrip("/") + "/") for other in new)

@@ -25,7 +25,8 @@ _OPENING = re.compile(
 )
 _BRACKET = re.compile(r'"[^"\n]*"(?=\s*[,:\]}\n])|[\[\]{}]')
 _SENTENCE_END = re.compile(
-    r"(?<!e\.g)(?<!i\.e)(?<!etc)(?<!vs)(?<!\.\.)[.!?][*)]*\s+(?=[A-Z`*(/\"])"
+    r"(?<!e\.g)(?<!i\.e)(?<!etc)(?<!vs)(?<!\.\.)[.!?]\)*\s+(?=[A-Z`*(/\"])"
+    r"|(?<=[a-z]{4})(?<!approx)(?<!incl)[.!?]\s+(?=[a-z])|[.!?]\*+\s+(?=[A-Z])"
 )
 _DEFINITION = re.compile(r"""[`*"]*[\w./\[\]-]+[`*"]*\s*(:|\(|[-–—] )""")
 _OPEN_ENDED = re.compile(r"(,|\b(to|in|at|as|into|under|the|a|an|and|of|with|file|named|called))$")
@@ -136,6 +137,7 @@ def _introduces(lead: Passage, passage: Passage, previous: Passage) -> bool:
     listed = _DEFINITION.match(passage.text) or re.fullmatch(r"\S+\.\w+[`*]*", passage.text)
     listed = listed or re.fullmatch(r"[\w`]+(, ?[\w`]+)+", passage.text)
     opens = lead.text.rstrip("* ").endswith(":") and " " in lead.text
+    opens = opens and not any(member.item for member in lead.members[-1:])
     return bool(listed and opens and (previous is lead or lead in previous.leads()))
 
 

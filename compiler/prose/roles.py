@@ -21,9 +21,10 @@ _CREATES = r"(?:creat|generat|produc|prepar)(?:e|es|ed|ing)|deliver|make(?! sure
 MAKES = (
     rf"{_CREATES}|(?:compil|summari[sz]|provid|merg|combin|bundl|packag)(?:e|es|ed|ing)"
     r"|(?:return|render|plot|convert|report|list|log|document)(?:s|ed)?"
-    r"|add|build|copy|draw|give|leave|collect|send|hand in|format|call|name"
+    r"|add|append|rename|build|copy|draw|give|leave|collect|send|hand in|format|call|name"
 )
 _EDITS = r"update|modify|edit|fix|fill(?: in| out)?|complete|repair|patch|rewrite|refactor|correct"
+_EDITS += r"|finish"
 _READS = r"read|load|parse|use|open|see|analy[sz]e|inspect|examine|review|consult|follow|check|run"
 _READS += r"|extract|compare|process|download|import|take|find|have"
 _VERB = re.compile(
@@ -53,7 +54,7 @@ _ALREADY = re.compile(
 )
 _PRODUCT = re.compile(
     r"\b(outputs?|deliverables?|results?|answers?)( files?| paths?| location| directory| folder)?"
-    r"( (goes|go|belongs?|(should|must) (be|go)|is expected))?( in| to| at| into| under)?[ :(|]*$"
+    r"( (goes|go|belongs?|(should|must) (be|go)|is expected))?( in| to| at| into| under)?[ :.(|]*$"
     r"|\b(an?|new) [\w -]{0,30}(named|called) $|\b(i|we) (also )?(need|want|expect)\b[^,]{0,40}$"
     r"|\b(is|are) (expected|wanted|required|needed) (in|at) $|\b(goes|belongs) (in|to|into) $"
 )
@@ -80,6 +81,8 @@ def role_of(mention: Mention, previous: Role | None) -> Role:
     ):
         return "read"
     if role == "named" and re.match(rf"(must|should|has to) be ({SAVES}|{MAKES})", after):
+        return "write"
+    if re.match(rf"(which|that) you (must|should|need to) ({_CREATES}|write)\b", after):
         return "write"
     return _inherited(mention) if role == "named" and not mention.sentence.start else role
 

@@ -62,7 +62,7 @@ class Shape:
                     twins = (h for h in self.holders(key) if h.keys.keys() == holder.keys.keys())
                     inner.items = deepcopy(merged(twin.keys[key].items for twin in twins))
 
-    def schema(self, *, nullable: bool, top: bool = True) -> dict[str, Any]:
+    def schema(self, *, nullable: bool, top: bool = True, alone: bool = False) -> dict[str, Any]:
         """A scalar may always be null, as a value that could not be computed often is."""
 
         def inner(shape: Shape) -> dict[str, Any]:
@@ -79,7 +79,7 @@ class Shape:
                 found[keyword] = schema
         if self.length is not None:
             found |= {"minItems": self.length, "maxItems": self.length}
-        if not self.loose:
+        if alone or not self.loose:
             return found
         keyed = {"type": "object", "additionalProperties": found, "minProperties": 1}
         return {"anyOf": [found, {"type": "array", "items": found}, *[keyed] * bool(required)]}

@@ -19,7 +19,7 @@ _OURS = re.compile(
     r"|(required|expected|answer|result|report|submission)s? (\w+ )?"
     r"(format|structure|schema|fields|keys|columns)"
     r"|the (report|results?|answer) (file )?(must|should|needs?)"
-    r"|write|save|dump|store|export|produce|generate|build|create)\b"
+    r"|write|save|dump|put|store|export|produce|generate|build|create)\b"
 )
 _THEIRS = re.compile(
     r"\b(inputs?|(is|are) (given|provided)|you (are given|receive|get|have|can)|requests?|respon\w+"

@@ -8,6 +8,7 @@ from specharness.compiler.front_end import Document
 from specharness.compiler.prose.mentions import Mention, mentions, pattern_of, series
 from specharness.compiler.prose.passages import Passage, Sentence, passages
 from specharness.compiler.prose.roles import Role, role_of
+from specharness.compiler.prose.writers import runs_nothing
 from specharness.ledger.errors import InputError
 
 MAX_FOLDERS = 40
@@ -28,7 +29,8 @@ class Task:
         self.site = document.site
         self.passages = passages(document.pieces)
         self.sentences = [sentence for passage in self.passages for sentence in passage.sentences]
-        self._mentions = {sentence: mentions(sentence) for sentence in self.sentences}
+        unrun = any(runs_nothing(sentence.words) for sentence in self.sentences)
+        self._mentions = {sentence: mentions(sentence, unrun=unrun) for sentence in self.sentences}
         self.roles: dict[Mention, Role] = {}
         for found in self._mentions.values():
             role = None
