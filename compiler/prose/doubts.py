@@ -19,7 +19,7 @@ _OPTIONAL_LIST = re.compile(r"^\W*(\w+ )?(optional|bonus|stretch)|\(optional|\b(
 CONDITION = (
     r"\b(?<!even )(?<!check )(?<!determine )(if|unless|in case|otherwise|whenever"
     r"|on (error|failure)|should (any|there)"
-    r"|when(?! (you('re| are| have)? )?(done|finish|complete|ready)))\b"
+    r"|when(?! you('re|'ve| are| have)| (you )?(done|finish|complete|ready)))\b"
 )
 _UNCHECKED = re.compile(
     r"(not|n't) (be )?(checked|graded|evaluated)\b|\byour own (convenience|use)"
@@ -34,7 +34,9 @@ def doubt_about(mention: Mention) -> str:
     labels = [plain(lead.text) for lead in mention.sentence.passage.leads() if lead.is_label]
     if _is_example(before, clause, mention.after):
         return "it is given as an example"
-    if _NEGATED.search(re.split(rf"\band (?=(?:{SAVES}) )", clause)[-1]) and "forget" not in clause:
+    if _NEGATED.search(
+        re.split(rf"\band (?=(?:{SAVES}|must|should) )", clause)[-1]
+    ) and not re.search(r"forget|(other than|except) $", clause):
         return "the sentence is a negative one"
     if _is_optional(mention, before, near) or any(map(_OPTIONAL_LIST.search, labels)):
         return "it is optional"

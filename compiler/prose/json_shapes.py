@@ -75,7 +75,7 @@ class JsonShapes:
         mapped = leeway.allow(shape, self._task)
         if sketch.shown:
             mapped |= {keys.TOP} if leeway.MAPPING.search(sketch.said) else set()
-            repeated = bool(re.search(r"\b(each|every|per|all)\b", sketch.said))
+            repeated = bool(re.search(r"\b(each|every|per)\b", sketch.said))
             shape.share_items()
             keys.loosen(shape, keys.Hints(frozenset(mapped), self._task.words, repeated))
 
@@ -158,5 +158,7 @@ class JsonShapes:
 
 def _shows_a_part(example: Passage, about: Description, *, record: bool) -> bool:
     of_a_key = _PART.search(about.point.opening) or about.point.sentence.passage.defines
+    if re.search(r"\b(json|output) file\b[^,]*$", about.words):
+        of_a_key = False
     aside = example.offset is not None and re.search(r"e\.g|for example|such as", about.words)
     return not about.direct and bool(of_a_key or aside or (record and EACH.search(about.words)))

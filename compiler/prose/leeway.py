@@ -83,7 +83,7 @@ class _Said:
         self._sentence, self._words, self._names = sentence, sentence.words, names
         self._marked = spoken_of(sentence.text, names)
         self._entry = spoken_of(" ".join(sentence.text.lstrip("| ").split()[:1]), names)[:1]
-        used = set(re.findall(r"\w+", sentence.words))
+        used = set(re.findall(r"(?<![\w/])\w+\b(?![./]\w)", sentence.words))
         self._unmarked = [name for name in names if name.lower() in used]
         self._offers_text = offers_text(sentence)
 

@@ -43,6 +43,7 @@ class Mention:
     path: str
     sentence: Sentence
     start: int
+    end: int
     before: str = ""
     after: str = ""
     unrun: bool = False
@@ -98,8 +99,10 @@ def mentions(sentence: Sentence, *, unrun: bool) -> list[Mention]:
         done = end
     gaps.append(plain(sentence.text[done:]))
     return [
-        Mention(path, sentence, start, PATH.join(gaps[: n + 1]), PATH.join(gaps[n + 1 :]), unrun)
-        for n, (path, start, _) in enumerate(spans)
+        Mention(
+            path, sentence, start, end, PATH.join(gaps[: n + 1]), PATH.join(gaps[n + 1 :]), unrun
+        )
+        for n, (path, start, end) in enumerate(spans)
     ]
 
 

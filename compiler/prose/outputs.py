@@ -1,5 +1,6 @@
 """Which of the files that a task names it asks for."""
 
+import posixpath
 import re
 from collections.abc import Collection, Iterator
 
@@ -93,11 +94,9 @@ class Outputs:
         file.edited = role == "edit" or (skeleton and file.extension not in _DATA)
         if file.edited or (role == "make" and re.search(r"\b(add|append)\b.* to $", best.before)):
             return "edits"
-        return (
-            "writes"
-            if role == "write" or (role == "make" and only_asked and best.opens_line)
-            else ""
-        )
+        leads = " ".join(lead.text.lower() for lead in best.sentence.passage.leads())
+        listed = best.opens_line and re.search("output|deliverable", leads) and "input" not in leads
+        return "writes" * bool(role == "write" or (role == "make" and only_asked and listed))
 
     def _if_absent(self, file: Named, best: Mention) -> str:
         task, role = self._task, self._task.roles[best]
@@ -124,10 +123,11 @@ class Outputs:
         return any(self._task.exists(f"{place}/{mention.name}") for place in places)
 
     def _among_inputs(self, mention: Mention) -> bool:
-        """Absence tells only in a part of the file system where other named files are present."""
+        """Absence tells only in a part of the file system that is there."""
         top = re.match(r"/(?!etc/|usr/|var/|tmp/|tests/)[^/]+/", mention.path)
         peers = (m for m in self._task.roles if top and m.path.startswith(top[0]))
-        return any(self._task.exists(peer.path) for peer in peers)
+        beside = top and self._task.exists(posixpath.dirname(mention.path))
+        return bool(beside) or any(self._task.exists(peer.path) for peer in peers)
 
     def _described(self, mention: Mention) -> bool:
         following = self._task.passages[mention.sentence.passage.index + 1 :][:1]

@@ -11,7 +11,8 @@ Role = Literal["write", "make", "edit", "read", "named"]
 
 _AS_VERB = (
     r"(?:^\W*|[,;:.)(—–-] ?|\b(?:and|then|to|please|must|should|shall|also|be|you|will|now|first"
-    r"|next|\w+ly|that|which|it|script|program|code) )"
+    r"|next|\w+ly|that|which|it|script|program|code) "
+    r"|(?<!the)(?<! a) (?=(?:write|save|generate|produce|create) ))"
 )
 SAVES = (
     r"writ(?:e|es|ing|ten)|sav(?:e|es|ed|ing)|stor(?:e|es|ed)|(?:out)?puts?|plac(?:e|ed)"
@@ -58,6 +59,8 @@ _PRODUCT = re.compile(
     r"|\b(an?|new) [\w -]{0,30}(named|called) $|\b(i|we) (also )?(need|want|expect)\b[^,]{0,40}$"
     r"|\b(is|are) (expected|wanted|required|needed) (in|at) $|\b(goes|belongs) (in|to|into) $"
 )
+_ONLY_FILE = re.compile(r"\b(change|modify|edit) any (other )?files? (other than|except) $")
+_ENSURES = re.compile(r"\b(sure|ensure|checks?|verif\w+)( that)?( the( file)?)? $|^\W*$")
 _LISTED = re.compile(rf"{PATH} ?(\([^()]*\))?(,|,? (and|plus|&|as well as))( [\w-]+){{0,2}}? $")
 _OUTPUT_WORDS = re.compile(
     r"\b(outputs?|deliverables?|produce|create|generate|save|write|submit|submission|deliver"
@@ -75,6 +78,8 @@ def role_of(mention: Mention, previous: Role | None) -> Role:
         _said(mention.before[-600:]),
         re.sub(rf"^[ ,{PATH}]*(and {PATH} )?", "", mention.after),
     )
+    if re.match(r"(must )?exists?\b", after) and _ENSURES.search(mention.before):
+        return "make"
     moved = re.match(rf"( \w+){{0,2}} (to|into|as) {PATH}", mention.after)
     if (moved and not _DESTINATION.search(mention.before)) or (
         role == "named" and _ALREADY.match(after)
@@ -84,6 +89,9 @@ def role_of(mention: Mention, previous: Role | None) -> Role:
         return "write"
     if re.match(rf"(which|that) you (must|should|need to) ({_CREATES}|write)\b", after):
         return "write"
+    opens = re.fullmatch(r"\W*in (the file )?", mention.before)
+    if _ONLY_FILE.search(mention.before) or (opens and re.match(rf"({_EDITS}|implement) ", after)):
+        return "edit"
     return _inherited(mention) if role == "named" and not mention.sentence.start else role
 
 
@@ -111,11 +119,16 @@ def _said(before: str) -> Role:
     return "read" if last and last["reads"] and len(rest) < 40 else "named"
 
 
+def _orders(verb: re.Match[str]) -> bool:
+    """A participle with no "be" before it, as in "the data, saved as x", may only describe."""
+    return not verb[0].endswith(("ed", "written")) or "be " in verb[0]
+
+
 def _of_object(verb: re.Match[str]) -> Role | None:
     """As in "create x". What is converted, plotted or merged is often an input."""
     if verb["reads"] or verb["edits"]:
         return "read" if verb["reads"] else "edit"
-    if verb[0].endswith("ed") and "be " not in verb[0]:
+    if not _orders(verb):
         return None
     return "write" if verb["saves"] or re.fullmatch(_CREATES, verb["makes"]) else "make"
 
@@ -124,12 +137,12 @@ def _of_place(preposition: re.Match[str], verbs: list[re.Match[str]], rest: str)
     """As in "save it to x". After "in" or "at" may come the place of something else."""
     writing = [verb for verb in verbs if verb["saves"] or verb["makes"]]
     if writing and preposition[1] in ("to", "into", "as", "named", "called"):
-        return "write" if any(verb["saves"] for verb in writing) else "make"
+        return "write" if any(verb["saves"] and _orders(verb) for verb in writing) else "make"
     if verbs and verbs[-1]["edits"] and PATH not in rest and preposition[1] == "in":
         return "edit"
     if writing and writing[-1] is verbs[-1]:
         ours = re.fullmatch(r" (your|the|all|it|them)( \w+){0,2} \w+[ :]*", rest)
-        return "write" if verbs[-1]["saves"] and ours else "make"
+        return "write" if verbs[-1]["saves"] and _orders(verbs[-1]) and ours else "make"
     return (
         "make" if re.search(rf"\b({SAVES}) $", preposition.string[: preposition.start()]) else None
     )
@@ -143,6 +156,9 @@ def _inherited(mention: Mention) -> Role:
         return "named"
     for lead in passage.leads():
         text = plain(lead.sentences[-1].text if lead.sentences else "")
+        of_a_file = lead.sentences and re.search(r"\w\.[a-z]{2,5}\b", text) and "files" not in text
+        if of_a_file and not mention.absolute:
+            break  # The list says what that file holds.
         if lead.kind == "text" and (role := _said(text)) != "named":
             return "make" if role == "write" and not mention.opens_line else role
         wanted, given = _OUTPUT_WORDS.search(text), _INPUT_WORDS.search(text)

@@ -101,7 +101,8 @@ def _meant(shape: Shape, words: str) -> list[tuple[Shape, str]]:
     ]
     spoken = set(re.findall(r"\w+", words))
     if named := [(holder, key) for holder, key in vacant if key.lower() in spoken]:
-        return named
+        arrays = [(holder, key) for holder, key in named if "array" in holder.keys[key].types]
+        return arrays if len(named) > 1 and EACH.search(words) else named
     if not EACH.search(words):
         return []
     plurals = {word + ending for word in spoken for ending in ("s", "es")}

@@ -82,7 +82,7 @@ class Subjects:
                 rival and near and (_OWNS.match(rival.after) or self._task.asks_for(rival))
             ):
                 return self._chosen(own[-1], fitting, point)
-            words = plain(said.text[rival.start + len(rival.path) if rival else 0 : end])
+            words = plain(said.text[rival.end if rival else 0 : end])
             claimed, disowned = _last(_OURS, words), _last(_THEIRS, words)
             introduces = near or said.passage in point.sentence.passage.leads()
             ours = ours or (claimed > disowned and (introduces or not rival))
@@ -100,7 +100,7 @@ class Subjects:
     def since_path(self, point: Point) -> str:
         """The words that lead up to a description, after the last output named among them."""
         named = self._task.named_in(point.sentence)
-        ends = [m.start + len(m.path) for m in named if m in self._outputs.by_mention]
+        ends = [m.end for m in named if m in self._outputs.by_mention]
         return plain(point.opening[max((end for end in ends if end <= point.offset), default=0) :])
 
     def _backwards(self, point: Point) -> Iterator[Point]:

@@ -226,7 +226,7 @@ def _quoted(text: str) -> Shape:
     spoken = (
         placeholder or (lower == text and " " in text) or re.match(r"(The|Number|Total) ", text)
     )
-    vague = vague or re.match(r"(whether|all|any|how|which|true if) \w", lower)
+    vague = vague or re.match(r"(whether|all|any|how many|true if) \w", lower)
     if vague or (spoken and _NOT_SURELY_TEXT.search(lower.replace("_", " "))):
         return Shape()
     if placeholder and re.search(r"\w", text) and not _TEXT.search(lower):
