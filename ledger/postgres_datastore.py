@@ -62,12 +62,12 @@ class Datastore(PostgresDatastore):
             raise psycopg.InterfaceError("the ledger is closed")
         if self._connection is None or self._connection.closed:
             self._connection = self._connect()
+        connection = self._connection
         try:
-            yield self._connection
-        except psycopg.Error:
-            raise
-        except BaseException:
-            self._connection.close()  # An interrupt may have left it inside a transaction.
+            yield connection
+        except BaseException as error:
+            if not _is_answer(error) or connection.closed or connection.pgconn.pipeline_status:
+                connection.close()
             raise
 
     def persisting(self, work: Callable[[], T]) -> T:
@@ -94,6 +94,16 @@ class Datastore(PostgresDatastore):
         for info in self.psycopg_type_adapters.values():
             register_composite(info, connection)
         return connection
+
+
+def _is_answer(error: BaseException) -> bool:
+    """Whether a statement was merely refused.
+
+    After an interrupt, a shutdown or a broken exchange, a connection can look open and be stuck.
+    """
+    if isinstance(error, psycopg.OperationalError):
+        return bool(error.sqlstate and not error.sqlstate.startswith(("08", "57P")))
+    return isinstance(error, psycopg.Error)
 
 
 def _parameters(url: str) -> dict[str, Any]:

@@ -48,12 +48,18 @@ def test_writers_go_on_through_restarts_and_each_event_is_there_once():
             ledger.close()
 
 
+@pytest.mark.parametrize("looks_open", [True, False])
 @pytest.mark.parametrize("committed", [True, False])
-def test_the_connection_is_lost_before_the_answer(postgres, committed, monkeypatch):
+def test_the_connection_is_lost_before_the_answer(postgres, committed, looks_open, monkeypatch):
+    from psycopg import OperationalError
+
     def unanswered(rows):
         monkeypatch.setattr(store._recorder, "insert_events", insert)
         if committed:
             insert(rows)
+        if looks_open:
+            with store._datastore.get_connection():
+                raise OperationalError("cannot exit pipeline mode while busy")
         store._query("SELECT pg_terminate_backend(pg_backend_pid())")
 
     with writers.opened(postgres.database()) as ledger:
