@@ -75,9 +75,10 @@ class Connection:
         database.discard(self.projection_file)
 
     def close(self) -> None:
+        """The writer goes last: only it can fold SQLite's write-ahead log into the one file."""
         self._close_projections()
-        while self._stores:
-            self._stores.popitem()[1].close()
+        for mode in sorted(self._stores):
+            self._stores.pop(mode).close()
 
     def _on_projection(self, run: str, use: Callable[[Journal], T], mode: Mode) -> T:
         store = self.store(mode)

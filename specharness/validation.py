@@ -2,12 +2,15 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from datetime import datetime
+from functools import cached_property
 
 import msgspec
 
 from specharness.compiler import checks
 from specharness.compiler.check import Verdict, evaluated
 from specharness.connection import Connection
+from specharness.ledger.chain import unseal
 from specharness.ledger.commands import Command, Observe, Reconcile, Submit
 from specharness.ledger.errors import InputError
 from specharness.ledger.events import Error, Evidence
@@ -20,6 +23,7 @@ from specharness.ledger.view import View
 from specharness.sandbox import custody
 from specharness.sandbox.trusted import secrets
 from specharness.workspace import toolchain
+from specharness.workspace.backdated import bring_forward
 from specharness.workspace.disturbance import disturbed
 from specharness.workspace.files import Stamped
 from specharness.workspace.observer import Observer, Scan
@@ -50,7 +54,7 @@ class Validation:
         self._stamps: dict[str, Stamped] = {}
 
     def run(self, ids: Sequence[str]) -> None:
-        wanted = [o for o in in_order(_with_needs(self._view, ids)) if LOCAL in o.providers]
+        wanted = [o for o in _producers_first(self._view, ids) if LOCAL in o.providers]
         self._observe_all()
         if any(self._view.standing(o.id).state != "satisfied" for o in wanted):
             with custody.validating(self._connection, self._journal, self._observer):
@@ -83,6 +87,20 @@ class Validation:
         self._stamps.update(scan.tree.files.settled())
         return scan
 
+    def _prepared(self, obligation: Obligation) -> Scan:
+        """Scan, once nothing is left by which a command could take an old build for a new one."""
+        scan = self._scan(obligation)
+        if not obligation.runners:
+            return scan
+        toolchain.discard_bytecode(scan.tree)
+        redated = bring_forward(scan.tree, self._started, scan.outputs)
+        return self._scan(obligation) if redated else scan
+
+    @cached_property
+    def _started(self) -> int:
+        start = unseal(next(self._journal.store.read(self._view.run)))
+        return int(datetime.fromisoformat(start.at).timestamp()) * 10**9
+
     def _unblocked(self, obligation: Obligation) -> bool:
         return len(current_needs(self._view, obligation)) == len(obligation.needs)
 
@@ -90,7 +108,7 @@ class Validation:
         """False if trying again in this check would be of no use."""
         rewritten: dict[str, str | None] | None = None
         while True:
-            before = self._scan(obligation)
+            before = self._prepared(obligation)
             self._journal.commit(Observe(before.readings([obligation])))
             if not self._unblocked(obligation):
                 return True
@@ -120,8 +138,6 @@ class Validation:
             self._progress(obligation)
         needs = current_needs(self._view, obligation)
         site = WorkspaceSite(before, self._view, obligation, secrets(self._connection))
-        if obligation.runners:
-            toolchain.discard_bytecode(before.tree)
         before.tree.files.wait_until_settled()
         began = time.monotonic()
         verdict = _verdict(obligation, site)
@@ -145,6 +161,14 @@ class Validation:
             trust=site.trust,
         )
         return evidence, after
+
+
+def _producers_first(view: View, ids: Sequence[str]) -> Iterable[Obligation]:
+    """Default inputs leave outputs out. So a command that reads one must not find an old one."""
+    chosen = in_order(_with_needs(view, ids))
+    producers = [obligation.id for obligation in chosen if obligation.outputs]
+    early = in_order(_with_needs(view, producers)) if producers else []
+    return {obligation.id: obligation for obligation in early + chosen}.values()
 
 
 def _with_needs(view: View, ids: Sequence[str]) -> Iterable[Obligation]:

@@ -1,5 +1,6 @@
 """The life of a run: found from its folder, amended, closed."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -103,3 +104,12 @@ def test_the_ledger_is_append_only(project, sql):
         with pytest.raises(sqlite3.IntegrityError, match="append-only"):
             db.execute(sql)
         assert db.execute("SELECT count(*) FROM stored_events").fetchone() == (2,)
+
+
+def test_an_idle_ledger_is_one_file(project):
+    project.write("spec.md", PASSING)
+    for arguments in (["start", "spec.md"], ["finalize", "--check"], ["status"], ["audit"]):
+        project.cli(*arguments, expect=0)
+        copy = shutil.copy(project.ledger, project.home.parent / "copy.db")
+        with Harness(ledger=copy) as copied, Harness(project.home) as original:
+            assert copied.audit() == original.audit()

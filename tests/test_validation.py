@@ -9,6 +9,7 @@ import uuid
 
 import pytest
 
+from support.needs import program
 from support.project import events, states
 from support.specs import block, command
 
@@ -168,3 +169,41 @@ def test_bytecode_from_an_earlier_check_is_not_reused(project):
     source.write_text("ok = 0\n")
     os.utime(source, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert states(run.check()) == {"c": "failed"}
+
+
+@pytest.mark.parametrize("ignored", ["", "built.*"])
+def test_make_does_not_pass_on_the_build_of_an_edit_that_was_undone(project, ignored):
+    program("make")
+    project.write(".gitignore", ignored)
+    project.write("Makefile", "test: built.sh\n\tsh built.sh\nbuilt.sh: a.sh\n\tcp a.sh built.sh\n")
+    source = project.write("a.sh", "exit 1")
+    run = project.start(command("c", "make test"))
+    backup = source.rename(project.root / "a.bak")
+    source.write_text("exit 0")
+    assert run.check().ready
+    backup.rename(source)
+    assert states(run.check()) == {"c": "failed"}
+
+
+def test_a_backdated_binary_or_output_is_not_made_to_look_new(project):
+    run = project.start(command("c", "true") + command("build", "true", outputs=["out.js"]))
+    files = [project.write("a.o", b"\0"), project.write("out.js"), project.write("a.c")]
+    for path in files:
+        os.utime(path, (1, 1))
+    assert run.check().ready
+    assert [path.stat().st_mtime == 1 for path in files] == [True, True, False]
+
+
+def test_any_line_of_a_script_can_fail_it(project):
+    assert states(project.start(command("c", "false\ntrue\n")).check()) == {"c": "failed"}
+
+
+def test_a_command_sees_the_new_outputs_even_without_needs(project):
+    project.write("source", "good")
+    run = project.signed(
+        command("test", "grep good built")
+        + command("build", "cp source built", outputs=["built"], needs=["present"])
+        + block("present", "exists", path="source")
+    )
+    project.write("source", "evil")
+    assert states(run.check())["test"] == "failed"

@@ -65,7 +65,8 @@ class Command(Check, frozen=True):
 
     def evaluate(self, site: Site) -> Verdict:
         earlier = self._left_over(site)
-        execution = site.execute(self.run)
+        # As in CI systems, any line of a script can fail it.
+        execution = site.execute(f"set -e; {self.run}" if "\n" in self.run.strip() else self.run)
         output = _useful_end(execution.output)
         if execution.status == 0:
             if problem := self._report_problem(site, earlier):

@@ -14,9 +14,10 @@ from specharness.ledger.events import IgnoreFile, Workspace
 from specharness.ledger.plan import Obligation
 from specharness.proof.dependencies import Dependencies, portable_files
 from specharness.proof.files import Loaded, StrPath
-from specharness.proof.portability import Portability, is_file, link_text, tracked_files
+from specharness.proof.portability import Portability, is_file, link_text
 from specharness.workspace.observer import Observer
 from specharness.workspace.paths import unspelled
+from specharness.workspace.tracked import sparing, tracked_files
 
 
 def differences(
@@ -28,11 +29,12 @@ def differences(
 ) -> tuple[PathChange, ...]:
     """The portable files that differ. The `document` that states them may lie among them."""
     root = os.path.realpath(folder)
-    if not os.path.isdir(root):
-        raise InputError(f"{os.fspath(folder)}: no such folder")
+    if not os.path.isdir(folder):
+        raise InputError(f"'{os.fspath(folder)}': no such folder")
     here = {name: resources.PATH + d.pattern for name, d in dependencies.items() if d.pattern}
     moved = [replace(o, outputs=_here(o.outputs, dependencies, here)) for o in obligations]
-    observer = Observer(Workspace("", root, ignores=tuple(ignores)), moved, b"")
+    tracked = tracked_files(root)
+    observer = Observer(Workspace("", root, ignores=sparing(tuple(ignores), tracked)), moved, b"")
     scan, stated = observer.scan(), portable_files(dependencies)
     whole = {resources.WORKSPACE, resources.RUNNERS}.intersection(dependencies)
     members = scan.members([*here.values(), *whole])
@@ -40,7 +42,7 @@ def differences(
         if version := scan.tree.version(os.path.join(root, unspelled(name))):
             members[name] = version
     outputs = scan.members(name for obligation in moved for name in obligation.outputs)
-    if (tracked := tracked_files(root)) is None and os.path.lexists(f"{root}/.git"):
+    if tracked is None and os.path.lexists(f"{root}/.git"):
         # Git will not say what was committed, so none of it may pass as local.
         tracked = frozenset(name for name in members if not name.startswith("/"))
     judge = Portability(members | stated, observer.ignores, tracked, outputs)

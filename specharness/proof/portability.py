@@ -2,29 +2,14 @@
 
 import posixpath
 import re
-import subprocess
 from collections.abc import Container, Mapping
 from functools import cache
-from os import fsdecode
 
+from specharness.actions.off_limits import HOOK_SETTINGS
 from specharness.workspace.ignores import Ignores
-from specharness.workspace.paths import spelled, unspelled
+from specharness.workspace.paths import unspelled
 
-GIT_SECONDS = 120
 _LINK = re.compile(r"link:(.*):(?:(?:file|exec|special|unreadable):[^:]*|dir|nothing)", re.DOTALL)
-
-
-def tracked_files(root: str) -> frozenset[str] | None:
-    """What git tracks under the folder, or None if it is in no repository."""
-    # The repository's own settings could name a monitor, which git would execute.
-    command = ["git", "-c", "core.fsmonitor=", "ls-files", "-z", "--recurse-submodules"]
-    try:
-        done = subprocess.run(
-            command, cwd=root, capture_output=True, check=True, timeout=GIT_SECONDS
-        )
-    except (OSError, subprocess.SubprocessError):
-        return None
-    return frozenset(spelled(fsdecode(name)) for name in done.stdout.split(b"\0") if name)
 
 
 class Portability:
@@ -45,7 +30,7 @@ class Portability:
     def is_portable(self, name: str) -> bool:
         if self._tracked is not None and name in self._tracked:
             return True
-        if self._tracked is not None and name in self._outputs:
+        if name in HOOK_SETTINGS or (self._tracked is not None and name in self._outputs):
             return False
         return not self.is_hidden(name)
 

@@ -18,7 +18,8 @@ from specharness.ledger.values import Value, canonical, listed
 from specharness.ledger.view import Amended, View
 from specharness.proof.dependencies import Dependency, disclose, portable_files
 from specharness.proof.envelope import Subject, signed
-from specharness.proof.portability import parents, tracked_files
+from specharness.proof.portability import parents
+from specharness.workspace.tracked import tracked_files
 
 
 class Committed(Value, frozen=True):

@@ -14,8 +14,10 @@ ALWAYS = frozenset(
     .git .hg .svn .DS_Store .venv node_modules __pycache__
     .pytest_cache .mypy_cache .ruff_cache .hypothesis .import_linter_cache .tox .nox .eslintcache
     .benchmarks .coverage coverage.xml coverage.json htmlcov .nyc_output lcov.info
+    junit.xml playwright-report
     """.split()  # noqa: SIM905
 )
+_ENDINGS = (".pyc", ".tsbuildinfo")
 _IN_COVERAGE = frozenset(
     {"tmp", "lcov-report", "clover.xml", "coverage-final.json", "coverage-summary.json"}
 )
@@ -101,7 +103,7 @@ class Ignores:
                 applying.append((rules, rules.file.prefix + (f"{rest}/" if rest else "")))
 
         def hides(name: str, is_folder: bool) -> bool:
-            if name in fixed or name.startswith(".coverage.") or name.endswith(".pyc"):
+            if name in fixed or name.startswith(".coverage.") or name.endswith(_ENDINGS):
                 return True
             entry = f"{name}/" if is_folder else name
             for rules, prefix in applying:

@@ -91,10 +91,11 @@ class Scan:
         return None
 
     @cached_property
-    def _outputs(self) -> set[str]:
+    def outputs(self) -> set[str]:
+        """What any obligation produces."""
         return self.produced({name for o in self._observer.obligations for name in o.outputs})
 
     def _less_outputs(self, members: Members) -> Members:
-        for name in self._outputs:
+        for name in self.outputs:
             members.pop(name, None)
         return members

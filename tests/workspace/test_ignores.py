@@ -4,12 +4,13 @@ import subprocess
 import pytest
 
 from specharness.workspace.files import FOLDER, Files
-from specharness.workspace.ignores import Ignores, current_ignores
+from specharness.workspace.ignores import Ignores
+from specharness.workspace.surroundings import freeze
 from specharness.workspace.tree import Tree
 from support.needs import program
 
 FOLDERS = ["", "a/", "b/", "a/b/", "a/out/", "out/", "out/a/", "b/x y/"]
-NAMES = ["x.log", "keep.log", "y.py", ".env", "#z", "é.txt"]
+NAMES = ["x.log", "keep.log", "y.py", ".env", "#z", "é.txt", "[a]* "]
 RULES = [
     *("*.log", "!keep.log", "out/", "/out", "out/*", "!out/a", "a/**/y.py", "**/b", "!b/", "/y.py"),
     *(
@@ -37,27 +38,31 @@ RULES = [
 
 
 def watched(root):
-    tree = Tree(str(root), Ignores(current_ignores(str(root))), Files())
+    tree = Tree(str(root), Ignores(freeze(str(root), {}).ignores), Files())
     return {name for name, version in tree.matching(f"{root}/**").items() if version != FOLDER}
 
 
 def by_git(root):
-    listing = ["ls-files", "-z", "--others", "--exclude-standard"]
+    listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]
     git = [program("git"), "-c", "core.excludesFile=/dev/null", *listing]
     return set(subprocess.check_output(git, cwd=root, encoding="utf-8").split("\0")) - {""}
 
 
+@pytest.mark.parametrize("tracked", [0, 12])
 @pytest.mark.parametrize("folder", ["", "a"])
-def test_globs_skip_what_git_ignores(project, folder):
+def test_globs_skip_what_git_ignores_and_does_not_track(project, folder, tracked):
     project.git("init")
-    for name in (place + name for place in FOLDERS for name in NAMES):
+    for name in (names := [place + name for place in FOLDERS for name in NAMES]):
         project.write(name)
     chance = random.Random(1)
-    for _ in range(150):
+    project.git("update-index", "--add", "--", *chance.sample(names, tracked))
+    for _ in range(100):
         files = {f"{at}.gitignore": chance.sample(RULES, chance.randint(0, 4)) for at in ("", "a/")}
         for name, rules in files.items():
             project.write(name, "\n".join(rules))
-        inside_ignored = subprocess.run(["git", "check-ignore", "-q", "a"], cwd=project.root)
+        inside_ignored = subprocess.run(
+            ["git", "check-ignore", "--no-index", "-q", "a"], cwd=project.root
+        )
         if not (folder and inside_ignored.returncode == 0):
             assert watched(project.root / folder) == by_git(project.root / folder), files
 
