@@ -103,6 +103,8 @@ class Harness:
         if run is not None:
             heads = [head for head in heads if head.run == run]
         runs = self.runs() if run is None else [run if heads else self.run(run).id]
+        if not (runs or checkpoints):
+            raise RunError(f"{self._connection.store('read').location} holds no run to audit")
         found = audit(self._connection.store("read"), runs, trusted, heads)
         problems += found.problems
         completions = tuple(filter(selection.holds, found.completions))

@@ -59,8 +59,10 @@ def main() -> NoReturn:
         error.show()
     except KeyboardInterrupt:
         _complain("interrupted")
-    except (SpecHarnessError, OSError) as error:
+    except SpecHarnessError as error:
         _complain(str(error))
+    except OSError as error:
+        _complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except Exception as error:
         if os.environ.get("SPECHARNESS_DEBUG"):
             raise

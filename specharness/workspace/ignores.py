@@ -114,9 +114,9 @@ class Ignores:
         return hides
 
 
-def current_ignores(root: str) -> tuple[IgnoreFile, ...]:
-    """The rules that git would apply in the workspace now, less the user's global ones."""
-    ignores = Ignores(_above(Path(root)))
+def current_ignores(root: str, personal: Path) -> tuple[IgnoreFile, ...]:
+    """The rules that git would apply in the workspace now. `personal` holds the user's own."""
+    ignores = Ignores(_above(Path(root), personal))
     pending = [""]
     while pending:
         folder = pending.pop()
@@ -132,15 +132,16 @@ def current_ignores(root: str) -> tuple[IgnoreFile, ...]:
     return ignores.files
 
 
-def _above(root: Path) -> list[IgnoreFile]:
+def _above(root: Path, personal: Path) -> list[IgnoreFile]:
     """The enclosing repository's rules, unless they ignore the workspace as a whole."""
     top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), None)
     if top is None:
         return []
     parents = [folder for folder in reversed(root.parents) if folder.is_relative_to(top)]
+    unshared = [(top, personal), (top, Path(".git/info/exclude"))]
     files = [
         IgnoreFile("", lines, "".join(f"{spelled(part)}/" for part in root.relative_to(at).parts))
-        for at, name in [(top, ".git/info/exclude"), *((p, ".gitignore") for p in parents)]
+        for at, name in [*unshared, *((parent, Path(".gitignore")) for parent in parents)]
         if (lines := _lines(at / name))
     ]
     return [] if any(_Rules(file).ignores_workspace() for file in files) else files

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from specharness.ledger.errors import InputError
 from specharness.ledger.events import Workspace
 from specharness.workspace.ignores import current_ignores
-from specharness.workspace.tracked import sparing, tracked_files
+from specharness.workspace.tracked import personal_ignore_file, sparing, tracked_files
 
 FROZEN = ("PATH", "HOME", "LANG", "LANGUAGE", "LC_ALL", "LC_CTYPE", "VIRTUAL_ENV", "CONDA_PREFIX")
 """The only variables that a validator gets without declaring them."""
@@ -17,7 +17,7 @@ def freeze(root: str, maps: Mapping[str, str | os.PathLike[str]]) -> Workspace:
     if not os.path.isdir(root):
         raise InputError(f"{root}: no such folder")
     variables = {name: os.environ[name] for name in FROZEN if name in os.environ}
-    if ignores := current_ignores(root):
+    if ignores := current_ignores(root, personal_ignore_file(root)):
         ignores = sparing(ignores, tracked_files(root))
     return Workspace("", root, mappings(maps, root), variables, ignores)
 

@@ -1,10 +1,11 @@
 """What git tracks. An ignore rule does not hide such a file from git, so it hides none from us."""
 
+import os
 import re
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from os import fsdecode
+from pathlib import Path
 
 from specharness.ledger.events import IgnoreFile
 from specharness.workspace.ignores import Ignores
@@ -16,14 +17,25 @@ GIT_SECONDS = 120
 def tracked_files(root: str) -> frozenset[str] | None:
     """What git tracks under the folder, or None if it is in no repository."""
     # The repository's own settings could name a monitor, which git would execute.
-    command = ["git", "-c", "core.fsmonitor=", "ls-files", "-z", "--recurse-submodules"]
+    listed = _git(root, "-c", "core.fsmonitor=", "ls-files", "-z", "--recurse-submodules")
+    return None if listed is None else frozenset(map(spelled, filter(None, listed.split("\0"))))
+
+
+def personal_ignore_file(root: str) -> Path:
+    """The rules that git applies in all of this user's repositories."""
+    named = _git(root, "config", "--type=path", "--get", "core.excludesFile") or ""
+    usual = f"{os.environ.get('XDG_CONFIG_HOME') or os.path.expanduser('~/.config')}/git/ignore"
+    return Path(root, named.strip() or usual)
+
+
+def _git(root: str, *arguments: str) -> str | None:
     try:
         done = subprocess.run(
-            command, cwd=root, capture_output=True, check=True, timeout=GIT_SECONDS
+            ["git", *arguments], cwd=root, capture_output=True, check=True, timeout=GIT_SECONDS
         )
     except (OSError, subprocess.SubprocessError):
         return None
-    return frozenset(spelled(fsdecode(name)) for name in done.stdout.split(b"\0") if name)
+    return os.fsdecode(done.stdout)
 
 
 def sparing(files: Sequence[IgnoreFile], tracked: Iterable[str] | None) -> tuple[IgnoreFile, ...]:

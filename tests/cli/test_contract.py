@@ -76,11 +76,13 @@ def test_check_answers_for_the_obligations_that_it_was_given(project):
         ("start bad.md --json", "bad.md:5: unknown check"),
         ("start spec.md --map app", "--map"),
         ("audit --ledger spec.md", "not a ledger"),
+        ("audit --ledger empty.db", "holds no run"),
         ("audit --ledger absent.db", "no such ledger"),
     ],
 )
 def test_what_cannot_be_answered_exits_2_on_stderr(project, arguments, message):
     project.write("spec.md", SPEC)
+    project.write("empty.db")
     project.write("bad.md", block("c", "nonsense"))
     result = project.cli(*arguments.split(), expect=2)
     assert message in result.stderr

@@ -44,7 +44,7 @@ def watched(root):
 
 def by_git(root):
     listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-    git = [program("git"), "-c", "core.excludesFile=/dev/null", *listing]
+    git = [program("git"), *listing]
     return set(subprocess.check_output(git, cwd=root, encoding="utf-8").split("\0")) - {""}
 
 
@@ -79,3 +79,12 @@ def test_a_workspace_that_its_repository_ignores_is_still_watched(project):
     project.write(".gitignore", "scratch/\n")
     project.write("scratch/a.py")
     assert watched(project.root / "scratch") == {"a.py"}
+
+
+def test_the_users_own_ignore_file_counts_in_a_repository(project, tmp_path):
+    (tmp_path / "ignore").write_text(".idea/\n")
+    project.write(".idea/workspace.xml")
+    project.write("a.py")
+    project.git("init")
+    project.git("config", "core.excludesFile", tmp_path / "ignore")
+    assert watched(project.root) == {"a.py"}
