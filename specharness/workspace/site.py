@@ -69,7 +69,8 @@ class WorkspaceSite:
             return bool(self.baseline(pattern))
         if "*" not in pattern:
             return self.locate(pattern).exists()
-        watched = {name for obligation in self._view.obligations() for name in obligation.inputs}
+        inputs = {name for obligation in self._view.obligations() for name in obligation.inputs}
+        watched = (name for name in inputs if name.startswith(resources.PATH))
         added = (self._scan.members([name]).keys() - self._view.baseline(name) for name in watched)
         return bool(set(self.members(pattern)).difference(*added))
 

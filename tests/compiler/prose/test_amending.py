@@ -15,3 +15,10 @@ def test_the_same_spec_gives_the_same_plan_after_the_work(project, spec):
     project.write("metrics.json", '{"rise": 2.5}')
     project.write("notes.md", "Warm.\n")
     assert run.amend("spec.md", reason="nothing new").plan == before
+
+
+def test_a_run_that_reads_a_variable_can_be_amended(project, monkeypatch):
+    monkeypatch.setenv("MODE", "quick")
+    block = '```obligation\nid = "a"\ncheck = "command"\nrun = "true"\nenv = ["MODE"]\n```\n'
+    run = project.start(f"{SPECS[0]}\nRule.\n\n{block}")
+    assert run.amend("spec.md", reason="nothing new").plan == run.status(at=1).plan
