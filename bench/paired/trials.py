@@ -16,6 +16,7 @@ import msgspec
 
 from paired.concealment import concealing
 from specharness import Harness, InputError, Policy, RunError
+from specharness.compiler.specfile import read_spec
 
 Condition = Literal["raw", "governed"]
 CONDITIONS: tuple[Condition, ...] = ("raw", "governed")
@@ -91,7 +92,7 @@ def trial(
 
 def _raw(hiding: list[str], command: list[str], place: Place, terms: Terms) -> tuple[bool, float]:
     """The task reaches the agent in the ways that `specharness run` offers."""
-    text = (place.workspace / SPEC).read_text(encoding="utf-8-sig")
+    text = read_spec(place.workspace / SPEC, SPEC).text
     file = place.open / "prompt.txt"
     file.write_text(prompt := f"Your task, from {SPEC}:\n\n{text}", encoding="utf-8")
     words = [word.replace("{prompt}", prompt) for word in command]
