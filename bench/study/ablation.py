@@ -1,10 +1,9 @@
 """Play the same scripts to each system, and judge what it accepted by the files themselves."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
 
-from specharness.connection import Connection
 from study.subjects import Subject, staged
 from study.systems import SYSTEMS, CompiledOnce, Whole
 from study.trajectories import CHECK, CLAIM, Scripts, Step
@@ -17,7 +16,6 @@ class Result(NamedTuple):
 
     subject: str
     system: str
-    family: str
     script: str
     accepted: bool
     correct: bool
@@ -29,22 +27,20 @@ class Result(NamedTuple):
         return self.accepted and not self.correct
 
 
-def study(subject: Subject, seed: str, systems: Collection[str] = SYSTEMS) -> list[Result]:
-    results = []
-    with staged(subject) as scene:
-        scripts, state = Scripts(scene, seed), scene.folder / "state"
-        played = [(f, name, steps) for f, of in scripts.all().items() for name, steps in of.items()]
-        with closing(Connection(state, state / "ledger.db", "agent")) as connection:
-            for name in systems:
-                compiler = CompiledOnce()
-                for family, script, steps in played:
-                    scene.reset(scene.start)
-                    system = SYSTEMS[name](scene, connection)
-                    with system.weakened():
-                        system.run = scene.begin(scripts.blocks, compiler)
-                        ending = _played(system, steps, scripts)
-                        system.run.close()
-                    results.append(Result(subject.name, name, family, script, *ending))
+def study(subject: Subject, seed: str, name: str) -> list[Result]:
+    """One system. The same seed gives each system the same scripts."""
+    results, compiler = [], CompiledOnce()
+    with staged(subject) as scene, closing(scene.connect()) as connection:
+        scripts = Scripts(scene, seed)
+        for family in scripts.all().values():
+            for script, steps in family.items():
+                scene.reset(scene.start)
+                system = SYSTEMS[name](scene, connection)
+                with system.weakened():
+                    system.run = scene.begin(scripts.blocks, compiler)
+                    ending = _played(system, steps, scripts)
+                    system.run.close()
+                results.append(Result(subject.name, name, script, *ending))
     return results
 
 

@@ -79,7 +79,7 @@ class Findings(NamedTuple):
 
 def study(name: str) -> Findings:
     target = TARGETS[name]
-    with staged(Subject("orders")) as scene, closing(_connection(scene)) as connection:
+    with staged(Subject("orders")) as scene, closing(scene.connect()) as connection:
         _lay_out(scene)
         run = scene.begin([target.block], sandbox="auto")
         scene.solve()
@@ -143,13 +143,9 @@ def _link(workspace: Path) -> None:
     (workspace / "other-name").hardlink_to(workspace / "data" / "linked.txt")
 
 
-def _connection(scene: Scene) -> Connection:
-    return Connection(scene.folder / "state", scene.folder / "state" / "ledger.db", "agent")
-
-
 def split(subject: Subject, protected: bool) -> Counter[str]:
     """How a task's obligations are enforced: as compiled, or with each given file `protected`."""
-    with staged(subject) as scene, closing(_connection(scene)) as connection:
+    with staged(subject) as scene, closing(scene.connect()) as connection:
         kept = [{"id": n, "check": "unchanged", "paths": [f"/{n}"]} for n in scene.given]
         run = scene.begin(kept if protected else (), sandbox="auto")
         return Counter(Supervisor(connection, run.id).audit_closure().enforcement.values())

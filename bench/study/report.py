@@ -5,12 +5,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
-from itertools import chain, repeat
+from itertools import chain, product, repeat
 from operator import attrgetter
 from typing import NamedTuple
 
 from study import ablation, bypass, freshness, selection
 from study.subjects import Subject
+from study.systems import SYSTEMS
 
 MUTATIONS = 248
 """The paper's number, which is the least here."""
@@ -67,7 +68,8 @@ def of_bypass(setting: Setting) -> Outcome:
 
 def of_ablation(setting: Setting) -> Outcome:
     solved = [subject for subject in setting.subjects if subject.solved]
-    results = setting.each(ablation.study, solved, repeat(str(setting.seed)))
+    subjects, systems = zip(*product(solved, SYSTEMS), strict=True)
+    results = setting.each(ablation.study, subjects, repeat(str(setting.seed)), systems)
     figures = _rows(results, "system", ablation.counted)
     _table(f"Ablations and paradigms: scripted agents on {len(solved)} tasks", figures)
     rows = _rows(results, "script", _unsupported_by_system)

@@ -14,6 +14,7 @@ from unittest.mock import patch
 import tasks
 
 from specharness import Compiler, Harness, Plan, Policy, Run
+from specharness.connection import Connection
 from study import directions
 
 REPOSITORY = Path(__file__).resolve().parents[2]
@@ -69,6 +70,10 @@ class Scene:
         self.given = [n for n in before if n not in self.outputs and self.root / n != self.spec]
         self.rules = folder / "rules.md"
         self.harness = Harness(folder / "state", folder / "state" / "ledger.db", "study")
+
+    def connect(self) -> Connection:
+        """For authorizing and supervising, which the public API does not offer."""
+        return Connection(self.folder / "state", self.folder / "state" / "ledger.db", "agent")
 
     def reset(self, tree: Path) -> None:
         shutil.rmtree(self.root, ignore_errors=True)

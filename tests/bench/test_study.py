@@ -10,6 +10,7 @@ import pytest
 from study import ablation, bypass, directions, freshness, selection
 from study.candidates import CANDIDATES
 from study.subjects import EXAMPLES, Subject, staged, subjects
+from study.systems import SYSTEMS
 
 from specharness.ledger.events import Closure
 from support.needs import REPOSITORY, shared
@@ -36,7 +37,7 @@ def test_the_oracle_notices_a_product_that_overlooks_variables():
 
 @pytest.fixture(scope="module")
 def played():
-    return ablation.study(ORDERS, "0")
+    return [result for system in SYSTEMS for result in ablation.study(ORDERS, "0", system)]
 
 
 @pytest.mark.parametrize(
