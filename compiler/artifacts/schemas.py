@@ -78,6 +78,8 @@ class Judge:
             text = schema if isinstance(schema, str) else msgspec.json.encode(schema)
             self.schema: Schema = msgspec.json.decode(text, type=dict)
             _refuse_slips(self.schema)
+            if self.schema.keys() & {"required", "properties"}:  # Or `[]` would have every key.
+                self.schema.setdefault("type", "object")
             self._validator = jsonschema_rs.validator_for(
                 self.schema,
                 offline=True,

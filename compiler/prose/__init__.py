@@ -7,6 +7,7 @@ each output. `protected` files and `commands` are read apart.
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from specharness.compiler.fences import is_block
 from specharness.compiler.front_end import Document, Inference, Reading, Remark
 from specharness.ledger.errors import InputError
 from specharness.ledger.rules.planning import suggestion
@@ -52,7 +53,9 @@ class Prose:
         from specharness.compiler.prose.task import Task
 
         task = Task(document)
-        outputs = Outputs(task, self.rules)
+        # Whoever writes blocks has said how the work is checked, so the bolder rules stand back.
+        bold = ("edits", "new-paths") if any(map(is_block, document.pieces)) else ()
+        outputs = Outputs(task, [rule for rule in self.rules if rule not in bold])
         yield from outputs.doubts
         if outputs.found:
             from specharness.compiler.prose.contents import Contents

@@ -42,7 +42,9 @@ _HEDGED = re.compile(
     r"|such as|either|or"
     r"|optional\w*|ideally|given|for (any|changes))\b|n't"
 )
-_UNFIT = re.compile(r"<[\w -]+>|\{\w+\}|\.\.\.|path/to|\[\w+\]|--watch|\bsudo\b")
+_UNFIT = re.compile(
+    r"<[\w -]+>|\{\w+\}|\.\.\.|path/to|\[\w+\]|--watch|\bsudo\b| (?!HEAD)[A-Z_]{3,}( |$)"
+)
 
 
 def commands(task: Task) -> Iterator[Inference | Remark]:

@@ -36,8 +36,11 @@ _MAY_BE_EMPTY = re.compile(
     r"\bempty (\w+ )?file|\bfile (\w+ ){0,3}(empty|blank)|\b(leave|create|write) it (empty|blank)"
     r"|\b(it|file|which) (may|can) be empty|\(empty if|even if (it is |it's )?empty"
 )
-_OFTEN_EMPTY = re.compile(r"__init__\.py|.*(err(or)?s?|warnings?)\.(log|txt)|.*\.(done|lock|flag)")
-_ALLOWS_COMMENTS = re.compile(r"(ts|js)config|\.vscode|devcontainer")
+_OFTEN_EMPTY = re.compile(
+    r"__init__\.py|py\.typed|\.(git)?keep|\.nojekyll|.*(err(or)?s?|warnings?)\.(log|txt)"
+    r"|.*\.(done|lock|flag)"
+)
+_NOT_STRICT = re.compile(r"(ts|js)config|\.vscode|devcontainer|(^|/)templates/")
 _BY_LINES = re.compile(r"\b(json ?lines|ndjson|jsonl|(object|json|record) per line)\b")
 _DELIMITERS = {"semicolon": ";", "tab": "\t", "pipe": "|"}
 _DELIMITED_BY = re.compile(r"\b(semicolon|tab|pipe)s?[- ](?:separated|delimited|as)\b")
@@ -83,7 +86,7 @@ class Contents:
             textual and self._said(output, _MAY_BE_EMPTY)
         )
         yield File(path, changed=True) if output.edited else Exists(path), ()
-        if kind in (*FORMATS, "ipynb") and not _ALLOWS_COMMENTS.search(path):
+        if kind in (*FORMATS, "ipynb") and not _NOT_STRICT.search(path):
             yield from self._document(output, may_be_empty=bool(empty))
         elif kind and not empty:
             fuller = list(self._fuller(output))

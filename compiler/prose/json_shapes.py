@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import cached_property
 from typing import Any
 
 from specharness.compiler.prose import keys, leeway
@@ -67,7 +68,7 @@ class JsonShapes:
         if len(whole) > 1 and any(shape.loose for shape in whole):
             mixed = [shape.schema(nullable=nulls, alone=True) for shape in whole]
             schemas.append({"type": "array", "items": {"anyOf": mixed}})
-        schemas += [{"const": empty} for empty in self._empties() if not sketch.by_line]
+        schemas += [{"const": empty} for empty in self._empties if not sketch.by_line]
         schemas = [schema for n, schema in enumerate(schemas) if schema not in schemas[:n]]
         return schemas[0] if len(schemas) == 1 else {"anyOf": schemas}, sketch.sources
 
@@ -79,6 +80,7 @@ class JsonShapes:
             shape.share_items()
             keys.loosen(shape, keys.Hints(frozenset(mapped), self._task.words, repeated))
 
+    @cached_property
     def _empties(self) -> list[Any]:
         """What the text says to write when there is nothing to report."""
         cases = [s.words for s in self._task.sentences if re.search(CONDITION, s.words)]

@@ -10,6 +10,7 @@ from specharness.compiler.prose.mentions import PATH, Mention, pattern_of
 from specharness.compiler.prose.places import Named, named_files
 from specharness.compiler.prose.task import Task
 
+MAX_OUTPUTS = 100
 _STRONGEST_FIRST = ("write", "edit", "make", "named", "read")
 _OFFICE = ("xlsx", "xlsm", "docx", "pptx")
 _DATA = ("json", "jsonl", "csv", "tsv", "txt", "md", "yaml", "yml", "npy", "png", "html", "pdf")
@@ -24,6 +25,12 @@ _DISCARDED_LATER = re.compile(
     rf"{_DISCARDS} (it|them|(the|this|that|these) (\w+ )?(files?|copies|originals))\b"
     r"|^ \w+ be (deleted|removed)"
 )
+_A_TEST = re.compile(r"(^|/)(tests?/|spec/|test_|conftest)|[._-](test|spec)s?\.|Tests?\.")
+_STAYS = re.compile(
+    r"\s*($|[^\w\s]|(file|so|to|and|with|by|until|in|such|that|which|using|as|from|only"
+    r"|according)\b)"
+)
+"""After the name of a file to edit. "Refactor x into a package" and "fix x failures" are not."""
 _DESCRIBED = re.compile(
     r"[ ):]*(file )?((that )?you \w+ )?(must|should|shall|needs to|has to|with the following)\b"
 )
@@ -40,6 +47,10 @@ class Outputs:
         self.doubts: list[Remark] = []
         files = named_files(task)
         chosen = [file for file in files if self._rule_for(file) in rules]
+        for file in chosen[MAX_OUTPUTS:]:
+            reason = f"{file.path} is not required: only {MAX_OUTPUTS} outputs are read from a file"
+            self.doubts.append(Remark(file.sources[0], "abstain", reason))
+        del chosen[MAX_OUTPUTS:]
         self.found = [file for file in chosen if not _superseded(file, chosen)]
         for file in self.found if not all(file.edited for file in self.found) else ():
             file.edited &= file.extension not in _DATA  # The result may be what is saved elsewhere.
@@ -92,6 +103,9 @@ class Outputs:
         only_asked = all(self._task.roles[mention] != "read" for mention in file.mentions)
         skeleton = role == "write" or (role == "make" and "implement" in best.before)
         file.edited = role == "edit" or (skeleton and file.extension not in _DATA)
+        if role != "read" and (_A_TEST.search(file.path) or not _STAYS.match(best.after)):
+            file.edited = False
+            return "writes" * (role == "write" and file.extension in _DATA)
         if file.edited or (role == "make" and re.search(r"\b(add|append)\b.* to $", best.before)):
             return "edits"
         leads = " ".join(lead.text.lower() for lead in best.sentence.passage.leads())

@@ -55,6 +55,8 @@ def protections(task: Task, outputs: Outputs) -> Iterator[Inference | Remark]:
             reason = task.why_not_a_task
         elif _QUALIFIED.search(said) or pattern_of(mention.path) != mention.path:
             reason = "the text allows some changes to it"
+        elif mention.folder and re.search(r"\b(existing|new|add)\b", said):
+            reason = "the text allows files to be added to it"
         elif any(covers(folder, o.path) and folder != o.path for o in outputs.found):
             reason = "an output is to be written inside it"
         else:

@@ -61,6 +61,9 @@ _PRODUCT = re.compile(
 )
 _ONLY_FILE = re.compile(r"\b(change|modify|edit) any (other )?files? (other than|except) $")
 _ENSURES = re.compile(r"\b(sure|ensure|checks?|verif\w+)( that)?( the( file)?)? $|^\W*$")
+_ATTRIBUTIVE = re.compile(
+    r" (parsing|handling|loading|support|parser|reader|validation|generation|failures?|pass|work)\b"
+)
 _LISTED = re.compile(rf"{PATH} ?(\([^()]*\))?(,|,? (and|plus|&|as well as))( [\w-]+){{0,2}}? $")
 _OUTPUT_WORDS = re.compile(
     r"\b(outputs?|deliverables?|produce|create|generate|save|write|submit|submission|deliver"
@@ -80,6 +83,10 @@ def role_of(mention: Mention, previous: Role | None) -> Role:
     )
     if re.match(r"(must )?exists?\b", after) and _ENSURES.search(mention.before):
         return "make"
+    if _ATTRIBUTIVE.match(mention.after) or (
+        re.search(r"\badd $", mention.before) and mention.after.startswith(" to ")
+    ):
+        return "read"
     moved = re.match(rf"( \w+){{0,2}} (to|into|as) {PATH}", mention.after)
     if (moved and not _DESTINATION.search(mention.before)) or (
         role == "named" and _ALREADY.match(after)

@@ -73,23 +73,17 @@ class Subjects:
         ours = False
         for said, end in self._backwards(point) if fitting else ():
             near = said is point.sentence
-            named = [m for m in self._task.named_in(said) if m.start < end and not m.folder]
-            own = [m for m in named if self._outputs.by_mention.get(m) in fitting]
-            rival = next(
-                (m for m in named[-1:] if m not in own and self._rivals(m, formats, near)), None
-            )
-            if own and not (
-                rival and near and (_OWNS.match(rival.after) or self._task.asks_for(rival))
-            ):
-                return self._chosen(own[-1], fitting, point)
+            own, rival = self._last_named(Point(said, end), formats, near)
+            if own:
+                return self._chosen(own, fitting, point)
+            if rival and self._task.asks_for(rival):
+                return None
             words = plain(said.text[rival.end if rival else 0 : end])
             claimed, disowned = _last(_OURS, words), _last(_THEIRS, words)
             introduces = near or said.passage in point.sentence.passage.leads()
             ours = ours or (claimed > disowned and (introduces or not rival))
             foreign = disowned > claimed or (near and _other_topic(words, fitting))
-            if (rival and self._task.asks_for(rival)) or (
-                not ours and (rival or (foreign and introduces))
-            ):
+            if not ours and (rival or (foreign and introduces)):
                 return None
             if near and (later := self._later(point, fitting, ours)):
                 return later
@@ -111,6 +105,19 @@ class Subjects:
             for earlier in reversed(passage.sentences):
                 if passage is not here.passage or earlier.start < here.start:
                     yield end_of(earlier)
+
+    def _last_named(
+        self, point: Point, formats: Collection[str], near: bool
+    ) -> tuple[Mention | None, Mention | None]:
+        """The last fitting output before the point, and another file that may be meant instead."""
+        named = [m for m in self._task.named_in(point.sentence) if m.start < point.offset]
+        files = [mention for mention in named if not mention.folder]
+        own = [m for m in files if m in self._outputs.by_mention and extension(m.path) in formats]
+        rival = files[-1] if files and files[-1] not in own else None
+        if rival and near and (_OWNS.match(rival.after) or self._task.asks_for(rival)):
+            return None, rival
+        rival = rival if rival and self._rivals(rival, formats, near) else None
+        return own[-1] if own else None, rival
 
     def _rivals(self, mention: Mention, formats: Collection[str], near: bool) -> bool:
         """Whether the description could be of this other file."""

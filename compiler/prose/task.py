@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from specharness.compiler.front_end import Document
+from specharness.compiler.prose.cutting import passages
 from specharness.compiler.prose.mentions import Mention, mentions, pattern_of, series
-from specharness.compiler.prose.passages import Passage, Sentence, passages
+from specharness.compiler.prose.passages import Passage, Sentence
 from specharness.compiler.prose.roles import Role, role_of
 from specharness.compiler.prose.writers import runs_nothing
 from specharness.ledger.errors import InputError

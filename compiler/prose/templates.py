@@ -5,29 +5,19 @@ import re
 from typing import Any
 
 from specharness.compiler.prose.passages import MAX_EXAMPLE, Passage
+from specharness.compiler.prose.placeholders import STRING, scalar
 from specharness.compiler.prose.shapes import Shape, array_of, described, merged
 
 MAX_DEPTH = 30
 _SPACE = re.compile(r"(?:\s+|(?://|#|<-+ |←).*|/\*(?s:.*?)\*/)*")
-_STRING = r"\"(?:[^\"\\\n]|\\.)*\"|'[^'\n]*'|“[^”\n]*”"
-_KEY = re.compile(rf"({_STRING}|<[^<>\n]*>|\[[^\]\n]*\]|\{{\w+\}}|[\w$.-]+)(\??)\s*:")
+_KEY = re.compile(rf"({STRING}|<[^<>\n]*>|\[[^\]\n]*\]|\{{\w+\}}|[\w$.-]+)(\??)\s*:")
 _ELLIPSIS = re.compile(r"""["']?(\.{2,}|…)["']?(?!\s*:)[^,\n\]}]*""")
 _WORDS = re.compile(
-    rf"(?:(?:{_STRING})(?=\s*(?:[,;|/#(\]}}\n]|or\b|$))|<(?:[^<>\n]|<[^<>\n]*>)*>|\([^()\n]*\)"
+    rf"(?:(?:{STRING})(?=\s*(?:[,;|/#(\]}}\n]|or\b|$))|<(?:[^<>\n]|<[^<>\n]*>)*>|\([^()\n]*\)"
     r"|\{\{?[\w .]+\}\}?|(?<=\w)\[[^\]\n]*\]|(?!\s(?://|#|<-))[^,;\n\]}])*"
 )
 _OPTIONAL = re.compile(r"\b(optional|omit\w*|only|if|when|unless|absent)\b", re.IGNORECASE)
 _DECLARATION = re.compile(r"\b(?:interface|type)\s+(\w+)\s*=?\s*(?=[{\[]|Array<|\w+\[\])")
-_NUMERIC = re.compile(
-    r"[-+~]?(\d[\d_]*\.?\d*|\.\d+)(e[-+]?\d+)?(\.\.\.)?|[x\d]+\.x+", re.IGNORECASE
-)
-_NOT_SURELY_TEXT = re.compile(
-    r"\b(number|count|total|amount|value|score|answer|result|id|index|year|true|false|sum|mean"
-    r"|average|rate|ratio|percent\w*|list|array|int|integer|float|bool\w*|object|dict)\b"
-)
-_TEXT = re.compile(
-    r"name|title|text|str|descri|date|yyyy|iso|path|file|label|reason|message|url|summary|expla|\|"
-)
 
 
 class _Unreadable(Exception):
@@ -199,36 +189,4 @@ class _Parser:
             rest = {other: at for other, at in self._declared.items() if other != name}
             inner = _Parser(self._text, rest, self._declared[name]).value(depth + 8)
             return inner if name == words else array_of(inner)
-        choices = re.split(r"\s*(?:\||\bor\b)\s*", words)
-        if re.fullmatch(_STRING, words):
-            return _quoted(words[1:-1])
-        if _NUMERIC.fullmatch(re.sub(r"\s*\(.*\)", "", words)):
-            return Shape({"number"}, literal=True)
-        if words.lower() in ("null", "none"):
-            return Shape({"null"})
-        if len(choices) > 1 and all(re.fullmatch(rf"{_STRING}|null", c) for c in choices):
-            return Shape({"string"})
-        if (shape := described(words)).types:
-            return shape
-        typed = re.search(r"[(:,]\s*(\w+)\)?>?$", words)
-        return described(typed[1]) if typed else Shape()
-
-
-def _quoted(text: str) -> Shape:
-    """Text in quotes is a string, unless it only describes a value that may be something else."""
-    lower = text.lower()
-    placeholder = re.fullmatch(r"<.*>|\{.*\}|\[.*\]|\.\.\.|…|\?+", text)
-    if (stated := described(lower)).types and (placeholder or len(lower.split()) < 12):
-        return Shape(stated.types | {"string"})
-    if _NUMERIC.fullmatch(text):
-        return Shape({"string", "number"}, literal=True)
-    vague = re.fullmatch(r"(your[ _])?(value|answer|result)([ _]here|_?\d)?|any\b.*", lower)
-    spoken = (
-        placeholder or (lower == text and " " in text) or re.match(r"(The|Number|Total) ", text)
-    )
-    vague = vague or re.match(r"(whether|all|any|how many|true if) \w", lower)
-    if vague or (spoken and _NOT_SURELY_TEXT.search(lower.replace("_", " "))):
-        return Shape()
-    if placeholder and re.search(r"\w", text) and not _TEXT.search(lower):
-        return Shape({"string", "number", "boolean"})
-    return Shape({"string"}, literal=not placeholder, dated=bool(re.match(r"\d{4}-\d\d", text)))
+        return scalar(words)

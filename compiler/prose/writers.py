@@ -29,6 +29,12 @@ _OWN_PROGRAM = re.compile(
     rf"|{_WRITES}(?<=s))\b"
 )
 _STATED = re.compile(r"^\W*(it|the \w+) (\w+s [^,;]* and )?(writes|creates|saves|produces|emits) ")
+_FEATURE = re.compile(
+    rf"^(?!.*\b(script|pipeline|notebook)\b).*\b(that|which) (\w+s [^,;]* and )?{_WRITES}(?<=s) "
+    r"(?!.*\band (write|save)\b)|\b(users?|callers?|they|one) can\b|\b(flag|option|button) to\b"
+    r"|^\W*(on|at|upon|after each|for each) (startup|start-up|launch|exit|shutdown|request|login)"
+)
+_UNDOES = re.compile(r"\W*(remove|delete|disable|stop)\b((?!\b(and|then)\b)[^,;])*$")
 _NOT_RUN = re.compile(
     r"\b(do not|don't|no need to|never) (need to )?(run|execute) (it|them|the script)\b"
     r"|\b(is|be) invoked\b|\bat test time\b"
@@ -48,6 +54,8 @@ def written_by_another(mention: Mention, *, unrun: bool) -> bool:
     labels = [plain(lead.text) for lead in mention.sentence.passage.leads() if lead.is_label]
     told = _TOLD.search(before) and not re.search(r"\b(be|your \w+ will) [^,;]*$", before)
     if told or _STATED.match(before) or any(map(_OTHERS.search, [before, *labels[:1]])):
+        return True
+    if _UNDOES.match(before) or (not mention.absolute and _FEATURE.search(before)):
         return True
     own = unrun and any(map(_OWN_PROGRAM.search, [before, *labels[:1]]))
     return own or any(len(lead) < 40 and _STORY.search(lead) for lead in leads)

@@ -35,6 +35,7 @@ def test_a_message_points_at_the_place(folder, kind, good, bad):
     ("schema", "value", "said"),
     [
         (ITEM, {"total": "3"}, '/total is the string "3", expected number'),
+        (ITEM, [], "the top level is the array [], expected object"),
         (ITEM, {"total": True}, "/total is the boolean true, expected number"),
         (ITEM, {"total": -1}, "/total: -1 is less than the minimum of 0"),
         ({"items": {"decimals": 2}}, [0.1, 2, 1.005], "/2 is 1.005, expected at most 2 decimal"),

@@ -13,6 +13,7 @@ from specharness.compiler.units import cut
 from specharness.ledger.errors import InputError
 from support.artifacts import Folder
 from support.needs import REPOSITORY
+from support.specs import command
 
 
 def hard(project, text, name="task.md", **options):
@@ -36,6 +37,7 @@ def hard(project, text, name="task.md", **options):
         ("If you touch the docs, `./docs` must pass.", []),
         ("`./unit` must not pass until the fix is in.", []),
         ("`./unit <name>` must pass.", []),
+        ("`./unit FILE` must exit 0.", []),
         ("`parse` must pass the text to `render`.", []),
         ("`./wrap` must pass its arguments on.", []),
         ("These must pass:\n```sh\ncd sub\n./unit\n```", []),
@@ -62,7 +64,8 @@ def test_a_command_of_a_task_for_a_container_is_not_run_outside_it(project, tmp_
         ("Do not modify these files:\n- `a.py`\n- `lib/b.py`", ["a.py", "lib/b.py"]),
         ("See `lib/b.py`. Do not edit `b.py`.", ["lib/b.py"]),
         ("Do not change the first line of `a.py`.", []),
-        ("Do not change any file other than `a.py`.", []),
+        ("Do not change anything but `a.py`.", []),
+        ("Do not modify existing tests in `lib/`.", []),
         ("Do not modify `a.py` unless you must.", []),
         ("Do not edit `a.py` by hand.", []),
         ("Do not change `a.py`'s interface.", []),
@@ -73,6 +76,43 @@ def test_a_command_of_a_task_for_a_container_is_not_run_outside_it(project, tmp_
 def test_only_a_whole_file_is_protected(project, text, paths):
     project.write("a.py"), project.write("lib/b.py")
     assert hard(project, text) == [("unchanged", {"paths": [path]}) for path in paths]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Make `tests/test_a.py` pass.",
+        "Make `src/app.py` faster.",
+        "Fix the failing test in `tests/test_a.py`.",
+        "Fix `src/app.py` crashes by correcting the parser.",
+        "Refactor `src/app.py` into a package.",
+        "Update `src/app.py` for any change that users will see.",
+        "Remove the code that generates `out/report.html`.",
+        "Add `dist/bundle.js` to `.gitignore`.",
+        "Add a flag so that users can write the results to `results.json`.",
+        "Add an export button that saves the table as `export.csv`.",
+        "On startup, create `cache.db`.",
+        "Implement `os.path.join` handling and `response.json` parsing.",
+    ],
+)
+def test_an_everyday_coding_task_asks_for_no_file(project, text):
+    project.write("src/app.py", "pass"), project.write("tests/test_a.py", "pass")
+    assert hard(project, text) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "kind"), [("src/py.typed", "exists"), ("templates/a.yaml", "file")]
+)
+def test_a_marker_may_be_empty_and_a_template_need_not_parse(project, path, kind):
+    assert hard(project, f"Create `{path}`.") == [(kind, {"path": path})]
+
+
+def test_beside_a_block_no_edit_is_required(project):
+    project.write("a.py", "pass")
+    assert hard(project, "Fix `a.py`.") == [("file", {"path": "a.py", "changed": True})]
+    assert hard(project, "Fix `a.py`.\n\n" + command("unit", "true")) == [
+        ("command", {"run": "true"})
+    ]
 
 
 ORDERS = "Save the result to `/out/a.json`. `./unit` must pass. Do not modify `task.md`.\n"
