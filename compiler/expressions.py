@@ -17,6 +17,7 @@ _FUNCTIONS = {
     *("getDate", "getDayOfMonth", "getDayOfWeek", "getDayOfYear", "getFullYear", "getHours"),
     *("getMilliseconds", "getMinutes", "getMonth", "getSeconds"),
 }
+_WRONG_TYPE = "; a value has the wrong type, or whole and decimal numbers are mixed in a sum"
 _BOUND = re.compile(r"\.\s*(?:all|exists|exists_one|filter|map)\s*\(\s*(\w+)\s*,")
 
 
@@ -58,7 +59,7 @@ class Condition:
             if absent := [name for name in self.names if name not in known]:
                 raise Undecided(f"`{self.text}` reads {absent[0]}, which is missing") from error
             cause = str(error).partition(". ")[0].partition("\n")[0][:200]
-            hint = "; to mix whole and decimal numbers, use double()" * isinstance(error, TypeError)
+            hint = _WRONG_TYPE if isinstance(error, TypeError) else ""
             raise Undecided(f"`{self.text}` cannot be evaluated: {cause}{hint}") from error
         if not isinstance(result, bool):
             raise Undecided(f"`{self.text}` gives a {type(result).__name__}, not true or false")

@@ -1,6 +1,8 @@
 """A program's values, as the ledger takes them: JSON, of which it keeps only a digest."""
 
 import math
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -29,10 +31,10 @@ class Snapshot(NamedTuple):
 
 def snapshot(name: str, value: object) -> Snapshot:
     try:
-        plain = msgspec.to_builtins(value, str_keys=True, order="sorted")
-        _refuse_ambiguous(plain)
-        content = canonical(plain)
-    except (TypeError, ValueError, RecursionError) as error:
+        kept = (Decimal, datetime, timedelta)
+        plain = msgspec.to_builtins(value, str_keys=True, order="sorted", builtin_types=kept)
+        content = canonical(_comparable(plain))
+    except (TypeError, ValueError, OverflowError, RecursionError) as error:
         raise InputError(f"{name} cannot be taken as JSON: {error}") from error
     return Snapshot(blake3(content).hexdigest(), content)
 
@@ -51,11 +53,26 @@ def label(what: str, value: object) -> str:
     return value
 
 
-def _refuse_ambiguous(value: object, depth: int = 0) -> None:
+def _comparable(value: object, depth: int = 0) -> object:
+    """JSON would make text of amounts and times, and as text 100 is less than 40."""
     if depth > MAX_DEPTH:
         raise ValueError(f"it is nested more than {MAX_DEPTH} levels deep")
-    if isinstance(value, float) and not math.isfinite(value):
-        raise ValueError(f"it holds {value}")
-    if isinstance(value, dict | list | tuple):
-        for item in value.values() if isinstance(value, dict) else value:
-            _refuse_ambiguous(item, depth + 1)
+    match value:
+        case dict():
+            return {key: _comparable(item, depth + 1) for key, item in value.items()}
+        case list() | tuple():
+            return [_comparable(item, depth + 1) for item in value]
+        case float() | Decimal() if not math.isfinite(value):
+            raise ValueError(f"it holds {value}")
+        case Decimal() if str(value).lstrip("-").isdigit():
+            return int(value)
+        case Decimal():
+            if Decimal(repr(float(value))) != value:
+                raise ValueError(f"{value} has more digits than a JSON number keeps; round it")
+            return float(value)
+        case datetime():
+            moment = value.astimezone(UTC) if value.tzinfo else value
+            return moment.isoformat(timespec="microseconds").replace("+00:00", "Z")
+        case timedelta():
+            return value.total_seconds()
+    return value

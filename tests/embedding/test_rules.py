@@ -1,5 +1,8 @@
 """A decision is judged against facts that the program supplies."""
 
+from datetime import datetime, timedelta, timezone
+from decimal import Decimal
+
 import pytest
 
 from specharness import InputError, Requirement, Rule
@@ -52,6 +55,34 @@ def test_the_encoding_of_an_accent_never_exempts(ledger, typed, stored):
     rule = {"when": f"city == '{typed}' && '{typed}' in taxed", "then": "decision.tax"}
     run = started(ledger, {"city": stored, "taxed": {stored: True}}, tax=rule)
     assert states(run.agent("model").decide({"tax": False})) == {"tax": "failed"}
+
+
+def noon(hours):
+    return datetime(2030, 1, 1, 12, tzinfo=timezone(timedelta(hours=hours)))
+
+
+@pytest.mark.parametrize(
+    ("less", "more"),
+    [
+        (Decimal("40"), Decimal("100")),
+        (Decimal("39.50"), 40),
+        (timedelta(days=2), timedelta(days=10)),
+        (noon(9), noon(0) - timedelta(hours=1)),
+        (noon(0), noon(0) + timedelta(microseconds=5)),
+    ],
+)
+def test_amounts_and_times_compare_by_value(ledger, less, more):
+    run = started(ledger, {"limit": less}, cap={"then": "decision <= limit"})
+    assert states(run.agent("model").decide(more)) == {"cap": "failed"}
+    run.observe({"limit": more})
+    assert run.agent("model").decide(less).ready
+
+
+def test_an_amount_is_neither_rounded_nor_compared_with_text(ledger):
+    run = started(ledger, {"limit": Decimal("40")}, cap={"then": "decision <= limit"})
+    assert states(run.agent("model").decide("100")) == {"cap": "unknown"}
+    with pytest.raises(InputError, match="round it"):
+        run.agent("model").decide(Decimal("40.00000000000000000001"))
 
 
 def test_the_decision_cannot_supply_a_fact(ledger):
