@@ -18,7 +18,7 @@ from specharness.compiler.artifacts.artifact import (
 )
 from specharness.compiler.check import Case
 
-NUMBER = r"\s*[-+]?(\d[\d,]*\.?\d*|\.\d+)([eE][-+]?\d+)?%?"
+NUMBER = r"\s*[-+]?(\d[\d,]*(\.\d+)?|\.\d+)([eE][-+]?\d+)?%?"
 """The one pattern that an inferred check may use without the spec spelling it out."""
 
 

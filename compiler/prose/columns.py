@@ -8,9 +8,9 @@ from typing import Any
 
 from specharness.compiler.prose.fields import OPTIONAL, Field, FieldList
 from specharness.compiler.prose.leeway import offers_text, spoken_of
+from specharness.compiler.prose.listings import type_of
 from specharness.compiler.prose.passages import Passage, plain
 from specharness.compiler.prose.places import Named
-from specharness.compiler.prose.shapes import described
 from specharness.compiler.prose.sheets import WORKBOOKS
 from specharness.compiler.prose.subjects import Point, Subjects, end_of, introduction
 from specharness.compiler.prose.task import Task
@@ -157,7 +157,7 @@ def _announces_columns(listed: FieldList, words: str, *, again: bool) -> bool:
 
 def _holds_numbers(entry: Field) -> bool:
     dressed = re.search(r"[%$€£]|separat|comma|format|\bor\b|string|unit", entry.description)
-    return described(entry.description).types == {"number"} and not dressed
+    return type_of(entry).types == {"number"} and not dressed
 
 
 def _header(rows: list[list[str]], opening: str) -> Header | None:

@@ -34,7 +34,7 @@ Found = Iterator[tuple[Artifact | Exists, Collection[Source]]]
 
 _MAY_BE_EMPTY = re.compile(
     r"\bempty (\w+ )?file|\bfile (\w+ ){0,3}(empty|blank)|\b(leave|create|write) it (empty|blank)"
-    r"|\b(it|file|which) (may|can) be empty|\(empty if|even if (it is |it's )?empty"
+    r"|\b(it|file|which) (may|can) be empty|\.[a-z]+ \(empty if|even if (it is |it's )?empty"
 )
 _OFTEN_EMPTY = re.compile(
     r"__init__\.py|py\.typed|\.(git)?keep|\.nojekyll|.*(err(or)?s?|warnings?)\.(log|txt)"

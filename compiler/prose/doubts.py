@@ -10,6 +10,7 @@ from specharness.compiler.prose.writers import written_by_another
 _EXAMPLE = re.compile(
     r"\b(e\.g\b|for example|for instance|such as|examples?:|(?<!d )like(?= \W*$))"
 )
+_AND_SO_ON = re.compile(rf"(, {PATH})*,? (\.\.\.|…|etc|and so on)")
 _NEGATED = re.compile(r"\b(not|never|no need to|avoid|without|instead of|rather than)\b|n't\b")
 _OPTIONAL = re.compile(
     r"\b(optional(ly)?|(you|it) (may|can|could|might)|may be|can be|feel free|bonus:|temporary"
@@ -57,7 +58,7 @@ def doubt_about(mention: Mention) -> str:
 def _is_example(before: str, clause: str, after: str) -> bool:
     sent_there = re.search(rf"\b({SAVES}) .*\b(to|into)\b", clause)
     nearby = _EXAMPLE.search(before[-80:].rpartition(";")[2]) and not sent_there
-    return bool(nearby or _EXAMPLE.search(before[:20]) or re.match(r",? (\.\.\.|…|etc)", after))
+    return bool(nearby or _EXAMPLE.search(before[:20]) or _AND_SO_ON.match(after))
 
 
 def _is_optional(mention: Mention, before: str, near: str) -> bool:

@@ -12,12 +12,14 @@ from specharness.ledger.plan import Source
 
 MAX_DEPTH = 10
 OPTIONAL = re.compile(
-    r"\b(optional(ly)?|omit(ted)?|(if|where|when) (applicable|available|any|present|known|relevant)"
+    r"\b(optional(ly)?|omit(ted)?|(if|where|when) (applicable|available|any(?! \w)|present"
+    r"|known|relevant)"
     r"|(may|can) be (absent|missing|left out)|not required|leave (it )?out|left out"
     r"|(present|included?|appears?|added|required|given) only|(present|included|required) (if"
     r"|when|for)"
     r"|only (present|included?|appears?|add|required|if|when|for|on))\b"
 )
+_CONDITIONAL = re.compile(r"\W*((?!empty|blank|null|none|true|false|yes|\d)\w+\W+)?(if|when) ")
 _MARKS = "`\"'“*"
 _QUOTED = r"""(?:\*\*)?(?:`"?[^`"]{1,200}"?`|"[^"]{1,60}"|“[^”]{1,60}”|'[^']{1,60}')(?:\*\*)?"""
 _NAME = rf"(?:{_QUOTED}|\*\*[^*:]{{1,60}}:?\*\*|[A-Za-z_](?:[\w.\[\]-]*[\w\]])?)"
@@ -29,7 +31,7 @@ _ENTRY = re.compile(
 )
 _NOUN = r"(?:keys?|fields?|columns?|properties|attributes|headers?|header row|arrays|sheets|tabs)"
 _ANNOUNCED = re.compile(
-    rf"\b{_NOUN}(?: (?:names?|named|called|are|is|must be|should be|exactly|as follows|of))*"
+    rf"\b{_NOUN}(?: (?:names?|named|called|are|is|must be|should be|exactly|as follows|of)\b)*"
     r"(?: \([^()`\"]*order\))?(?:,? in (?:this |that |this exact )?order)?"
     r"[*]*(?:\s*[:(–—-]|,(?= [`\"]))?[*]*\s*\[?",
     re.IGNORECASE,
@@ -38,7 +40,7 @@ _HOLDING = re.compile(
     r"\b(?:with|containing|contains?|has|have|includes?|including):? (?=[`\"]|[a-z]+_\w)"
     r"|\.[ct]sv[`*]*: (?=[`a-z])"
 )
-_GLOSSED = re.compile(r"\(`(\w+)`\)|\ban? (list|array) `(\w+)`")
+_GLOSSED = re.compile(r"\(`(\w+)`(?:, ([\w ]+))?\)|\ban? (list|array) `(\w+)`")
 _MEMBER = re.compile(rf"(?:(?:an?|the) )?({_NAME})({_ASIDE})")
 _EXPLAINED = re.compile(r""" (?:for|giving|holding) [\w ]{1,50},(?: and)? (?=[`"])""")
 _NAME_TITLE = re.compile(
@@ -56,7 +58,7 @@ class Field(NamedTuple):
     @property
     def optional(self) -> bool:
         text = plain(self.description)
-        return bool(OPTIONAL.search(text) or re.match(r"\W*(\w+\W+)?(if|when) ", text))
+        return bool(OPTIONAL.search(text) or _CONDITIONAL.match(text))
 
     def cited(self) -> Iterator[Source]:
         yield from self.sources
@@ -171,10 +173,11 @@ def _inline(sentence: Sentence) -> Iterator[FieldList]:
 
 def _glossed(sentence: Sentence) -> Iterator[FieldList]:
     """As in "containing the sum (`total`), the mean (`mean`) and a list `rows`"."""
-    if opening := re.search(r"\bcontain(ing|s)? ", sentence.text):
+    if opening := re.search(r"\b(contain(ing|s)?|object with) ", sentence.text):
         own = re.split(r"\b(?:where|each|every|whose)\b", sentence.text[opening.end() :])[0]
         found = _GLOSSED.findall(own)
-        fields = (Field(key or name, kind, sentence.passage.sources) for key, kind, name in found)
+        sources = sentence.passage.sources
+        fields = (Field(key or name, type or kind, sources) for key, type, kind, name in found)
         if len(found) > 1:
             yield FieldList(Point(sentence, opening.end()), tuple(fields), inline=True)
 

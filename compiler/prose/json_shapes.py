@@ -152,7 +152,10 @@ class JsonShapes:
                 refine(shape, listed.fields)
             sketch.sources += about.sources
             return
-        follows_path = about.direct and len(about.words.split()) < 4 and not listed.inline
+        heads = any(m.opens_line and m.sentence is listed.point.sentence for m in output.mentions)
+        follows_path = (
+            about.direct and len(about.words.split()) < 4 and (heads or not listed.inline)
+        )
         announced = NAMES_KEYS.search(about.words) or EACH.search(about.words) or follows_path
         if announced and not _HEDGED.search(re.split(r"[,.] |\bwith\b", about.words)[-1][-60:]):
             self._parts.append((sketch, about, shape_of(listed.fields)))

@@ -11,8 +11,7 @@ TOP, MEMBER = "", "[]"
 
 _PLACEHOLDER = re.compile(
     r".*(<.*>|\{.*\}|\[.*\]|\.\.\.|…|YYYY|XX).*|\$\w+|(key|name|item|foo|bar)_?\d|foo|bar"
-    r"|string|etc"
-    r"|(some|your|another|example|other)_(\w+_)?(name|key|id)"
+    r"|string|etc|(some|your|another|example|other)_(\w+_)?(name|key|id)"
 )
 _DATUM = re.compile(r"[\d.:/ T-]+|.*\.[a-z]{2,4}|.*[/@].*\..*|/.*|[A-Z]+[-_]?\d{3,}")
 _FIELD = re.compile(r"[a-z][a-zA-Z\d_]*")
@@ -58,9 +57,8 @@ def loosen(shape: Shape, hints: Hints, name: str = TOP, above: tuple[str, ...] =
             data = keys
         elif _may_be_data(shape, name, hints):
             shape.optional |= set(keys)
-            surely = not any(map(_FIELD.fullmatch, keys)) or all(
-                s.keys for s in shape.keys.values()
-            )
+            records = all(value.keys for value in shape.keys.values())
+            surely = records or not any(map(_FIELD.fullmatch, keys))
             data = keys if surely and name != TOP else []
     stems = Counter(re.sub(r"_\d+$", "_#", key) for key in keys if shape.keys[key].keys)
     repeated = [
@@ -128,7 +126,8 @@ def _may_be_data(shape: Shape, name: str, hints: Hints) -> bool:
         return False
     if name != MEMBER and shape.unfinished:
         return True
-    if sum(any(map(_MEASURE.fullmatch, words)) for words in parts) * 2 > len(keys):
+    measures = sum(any(map(_MEASURE.fullmatch, words)) for words in parts)
+    if measures * 2 > len(keys) or ("total" in keys and not _INDEXED.search(name)):
         return False
     shown = all(value.literal or value.keys or value.items for value in values)
     unspoken = not all(set(words) <= hints.words for words in parts)

@@ -15,6 +15,7 @@ SEVERAL = re.compile(
     r"\b(arrays?|lists?|each|every|per|entries|records|objects|items|mapping|keyed|maps)\b"
 )
 _OPENS_MORE = re.compile(r"\b(below|following|each (with|has|containing):?)\W*$")
+_ASIDE = re.compile(r"\((?:an? )?(\w+)(?:,[^()]*)?\)|, (?:as )?(?:an? )?(\w+)\.?$")
 _CHOICES = re.compile(r"\b(one of|either|values?|options|enum|e\.g|such as)\b")
 
 
@@ -28,7 +29,7 @@ def shape_of(fields: Sequence[Field]) -> Shape:
             holder = shape
             for step in route:
                 holder = _record_at(holder, step)
-            holder.keys[name] = _value(entry, array_of(None) if name != last else _stated(entry))
+            holder.keys[name] = _value(entry, array_of(None) if name != last else type_of(entry))
             holder.optional |= {name} if entry.optional or re.search(r"_[NXi]$", name) else set()
         if not entry.children and _OPENS_MORE.search(plain(entry.description)):
             break  # The fields that follow may be its own, listed flat.
@@ -47,7 +48,7 @@ def holding(container: Shape, record: Shape, *, alone: bool) -> Shape:
 def refine(shape: Shape, fields: Sequence[Field]) -> None:
     """A description types a key that a template left open, and widens a type that it shows."""
     for entry in fields:
-        name, stated = entry.name.rpartition(".")[2], _stated(entry)
+        name, stated = entry.name.rpartition(".")[2], type_of(entry)
         holders = shape.holders(name)
         for holder in holders:
             shown = holder.keys[name]
@@ -71,13 +72,13 @@ def _record_at(holder: Shape, step: str) -> Shape:
     return inner
 
 
-def _stated(entry: Field) -> Shape:
-    """A type opens the description, or stands alone in brackets."""
+def type_of(entry: Field) -> Shape:
+    """A type opens the description, or stands alone in brackets or after its last comma."""
     shape = described(entry.description)
-    aside = re.search(r"\((?:an? )?(\w+)(?:,[^()]*)?\)", entry.description)
+    aside = _ASIDE.search(entry.description)
     if shape.types or not aside or SEVERAL.search(entry.description):
         return shape
-    return described(aside[1])
+    return described(aside[1] or aside[2])
 
 
 def _value(entry: Field, stated: Shape) -> Shape:

@@ -121,7 +121,7 @@ class Outputs:
         if role != "write" and not best.absolute and self._elsewhere(best):
             return ""
         if role == "edit":
-            return ""
+            return "writes" * bool(task.laid_out and re.search(r"\bfill (in|out) $", best.before))
         if role == "write" or (role == "make" and (task.laid_out or not read_first)):
             return "writes"
         if varies or not task.laid_out or doubt_about(file.mentions[0]):

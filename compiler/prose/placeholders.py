@@ -12,6 +12,9 @@ _NOT_SURELY_TEXT = re.compile(
     r"\b(number|count|total|amount|value|score|answer|result|id|index|year|true|false|sum|mean"
     r"|average|rate|ratio|percent\w*|list|array|int|integer|float|bool\w*|object|dict)\b"
 )
+_QUANTITY = re.compile(
+    r"<(seconds|ms|milliseconds|minutes|hours|days|meters|metres|km|kg|degrees|count|total count)>"
+)
 _TEXT = re.compile(
     r"name|title|text|str|descri|date|yyyy|iso|path|file|label|reason|message|url|summary|expla|\|"
 )
@@ -23,6 +26,10 @@ def scalar(words: str) -> Shape:
         return _quoted(words[1:-1])
     if _NUMERIC.fullmatch(re.sub(r"\s*\(.*\)", "", words)):
         return Shape({"number"}, literal=True)
+    if words in ("...", "…"):
+        return Shape(unfinished=True)
+    if _QUANTITY.fullmatch(words):
+        return Shape({"number"})
     if words.lower() in ("null", "none"):
         return Shape({"null"})
     if len(choices) > 1 and all(re.fullmatch(rf"{STRING}|null", c) for c in choices):

@@ -17,6 +17,10 @@ _TYPE = re.compile("|".join(rf"\b(?P<{t}>{words})(?!\w)" for t, words in _TYPE_W
 _QUALIFIERS = r"(?:(?:an?|the|json|optional|required|nullable|positive|non-negative|sorted|nested"
 _QUALIFIERS += r"|must be|should be|is|type:?|either|single|\d+x\d+|\dd)[ ,]+)*"
 _OR = re.compile(r"\s*(?:\\?\||/|,? or\b)\s*(?:an? )?")
+_WORD = r"""(`?"[^"]*"`?|`(?!true|false|null|int|float|str|bool|number|list)[a-z][\w-]*`)"""
+_WORD_CHOICES = re.compile(
+    rf"(?i)(one of:? |either )?{_WORD}((, |,? or |\s*\|\s*){_WORD})+\s*($|[.;(])"
+)
 CONTAINERS = frozenset({"object", "array"})
 
 
@@ -93,10 +97,14 @@ def array_of(items: Shape | None) -> Shape:
     return Shape({"array"}, items=items)
 
 
+def _blank(shape: Shape) -> bool:
+    return shape.types == {"null"} or shape.unfinished
+
+
 def merged(shapes: Iterable[Shape | None]) -> Shape | None:
     """What all of them have in common. One that is only `null` or `{...}` says nothing."""
     given = [shape for shape in shapes if shape]
-    given = [shape for shape in given if shape.types != {"null"}] or given
+    given = [shape for shape in given if shape.types - {"null"} or not _blank(shape)] or given
     if len(given) < 2:
         return given[0] if given else None
     if not all(shape.types for shape in given):
@@ -119,13 +127,16 @@ def merged(shapes: Iterable[Shape | None]) -> Shape | None:
 
 def described(text: str) -> Shape:
     """The type that a description opens with: `list of strings`, `int | null`, `(float) ...`."""
+    opening = text.lstrip(" :–—-")
+    if _WORD_CHOICES.match(opening):
+        return Shape({"string"})
+    if re.match(r"`?\[(float|int|number|str\w*)(, ?[\w.]+)*\]", opening):
+        return array_of(None)
     text = re.sub(r"^[\s(<:–—=-]*(optional\[)?", "", re.sub(r"[`*]", "", text.lower()))
     shape, at = Shape(), 0
     while True:
         qualifiers = re.compile(_QUALIFIERS).match(text, at)
         word = _TYPE.match(text, qualifiers.end() if qualifiers else at)
-        if not at and re.match(r'(one of:? )?"[^"]*"( or |, |\s*\|\s*)"', text):
-            return Shape({"string"})
         if not word or not word.lastgroup:
             break
         shape.types.add(word.lastgroup)

@@ -68,7 +68,8 @@ class Task:
     def laid_out(self) -> bool:
         """Whether the inputs are where the text says. Only then does a path's absence tell."""
         inputs = [m.path for m, role in self.roles.items() if role == "read" and m.path[0] == "/"]
-        return bool(self.site) and (not inputs or any(map(self.exists, inputs)))
+        files = [m.path for m in self.roles if m.absolute and m.path.count("/") > 1]
+        return bool(self.site) and (not inputs or any(map(self.exists, inputs + files[:50])))
 
     @cached_property
     def is_skill(self) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from copy import deepcopy
 from typing import Any
 
 from specharness.compiler.prose.passages import MAX_EXAMPLE, Passage
@@ -98,6 +99,16 @@ def _from_schema(schema: Any, depth: int) -> Shape:
     return shape
 
 
+def _twin(line: str, holder: Shape, key: str) -> Shape | None:
+    """What `{ ... same as before ... }` stands for: the sibling that it names, or the only one."""
+    same = re.search(r"(?i)\bsame (\w+ )?as\b.*|\bsame (structure|fields|format|keys)\b.*", line)
+    if not same or holder.keys[key].keys or holder.keys[key].types != {"object"}:
+        return None
+    filled = [name for name, value in holder.keys.items() if value.keys]
+    meant = [name for name in filled if name in re.findall(r"\w+", same[0])] or filled
+    return deepcopy(holder.keys[meant[0]]) if len(meant) == 1 else None
+
+
 class _Parser:
     def __init__(self, text: str, declared: dict[str, int], at: int = 0) -> None:
         self._text, self._declared, self._at = text, declared, at
@@ -171,6 +182,7 @@ class _Parser:
                 r"\s*[\[{]", self._text[self._at :]
             )
             shape.keys[name] = Shape() if missing else self.value(depth)
+            shape.keys[name] = _twin(line, shape, name) or shape.keys[name]
             remark = re.search(r"(?:\s(?://|#|/\*|<-)|[<(](?=optional)|\"optional).*", line)
             if key[2] or _OPTIONAL.search(f"{above} {remark[0] if remark else ''}"):
                 shape.optional.add(name)

@@ -12,9 +12,10 @@ _SOFTWARE = (
     r"|tests?|suite|verifier|grader|checker|harness|simulator|library|user"
 )
 _OTHERS = re.compile(
-    rf"\b(the|our|this|a|each) (\w+ )?({_SOFTWARE}) (\w+ly |will |shall |should |must |then "
-    r"|also )*"
-    rf"(\w+ [^,;]{{0,60}}and )?{_WRITES}\b(?! your)(?! the \w+ you)"
+    r"(^\W*|[,;:] |\b(that|and|when|so|then|because) )"
+    rf"(the|our|this|a|each) (\w+ )?({_SOFTWARE}) (\w+ly |will |shall |should |must |then |also )*"
+    rf"(((?<=ll )|(?<=ld )|(?<=st )|(?=\w+s ))\w+ [^,;]{{0,60}}and )?"
+    rf"{_WRITES}\b(?! your)(?! the \w+ you)"
     r"|\b(we|i|grader|verifier|tests?) will (\w+ )?(run|mount|supply)\b"
     r"|\b(hidden|held-out|at (test|run) ?time|during (grading|evaluation|testing))\b"
     r"|\bdefault\w* [^,;]{0,20}$"
