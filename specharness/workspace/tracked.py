@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,6 +13,7 @@ from specharness.workspace.ignores import Ignores
 from specharness.workspace.paths import spelled, unspelled
 
 GIT_SECONDS = 120
+_FOR_GIT = re.compile(r"HOME|XDG_CONFIG_HOME|SUDO_UID|DEVELOPER_DIR|GIT_\w+")
 
 
 def tracked_files(root: str) -> frozenset[str] | None:
@@ -29,9 +31,21 @@ def personal_ignore_file(root: str) -> Path:
 
 
 def _git(root: str, *arguments: str) -> str | None:
+    """Git runs outside any sandbox, so it may neither be nor load a file of the workspace."""
+    folders = [at for at in os.get_exec_path() if at.startswith("/")]
+    found = (Path(at).resolve() for f in folders if (at := shutil.which("git", path=f)))
+    program = next((at for at in found if not at.is_relative_to(os.path.realpath(root))), None)
+    if program is None:
+        return None
+    variables = {name: value for name, value in os.environ.items() if _FOR_GIT.fullmatch(name)}
     try:
         done = subprocess.run(
-            ["git", *arguments], cwd=root, capture_output=True, check=True, timeout=GIT_SECONDS
+            [program, *arguments],
+            cwd=root,
+            env=variables,
+            capture_output=True,
+            check=True,
+            timeout=GIT_SECONDS,
         )
     except (OSError, subprocess.SubprocessError):
         return None

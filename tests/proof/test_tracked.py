@@ -47,3 +47,19 @@ def test_an_empty_name_is_not_the_current_folder(project):
     receipt = project.signed(command("c", "true")).receipt().envelope
     with pytest.raises(InputError, match="no such folder"):
         verify(receipt, project.harness.key(), workspace="")
+
+
+@pytest.mark.parametrize("entry", ["{}/bin", "bin"])
+def test_a_git_in_the_workspace_is_not_the_one_asked(project, tmp_path, monkeypatch, entry):
+    project.git("init")
+    project.write(".gitignore", "*.log\n")
+    project.write("kept.log", "good")
+    project.git("add", "-f", "kept.log")
+    project.write("bin/git", f"#!/bin/sh\ntouch {tmp_path}/ran\n")
+    (project.root / "bin/git").chmod(0o755)
+    monkeypatch.setenv("PATH", entry.format(project.root), prepend=":")
+    run = project.signed(command("c", "true"))
+    run.receipt()
+    project.write("kept.log", "evil")
+    assert not run.status().ready
+    assert not (tmp_path / "ran").exists()
