@@ -14,7 +14,7 @@ _AND_SO_ON = re.compile(rf"(, {PATH})*,? (\.\.\.|…|etc|and so on)")
 _NEGATED = re.compile(r"\b(not|never|no need to|avoid|without|instead of|rather than)\b|n't\b")
 _OPTIONAL = re.compile(
     r"\b(optional(ly)?|(you|it) (may|can|could|might)|may be|can be|feel free|bonus:|temporary"
-    r"|if (needed|necessary|any|desired|you (want|wish|like))|scratch|intermediate|cache)\b"
+    r"|if (needed|necessary|any|desired|you (want|wish|like))|scratch|intermediate|cached?)\b"
 )
 _OPTIONAL_LIST = re.compile(r"^\W*(\w+ )?(optional|bonus|stretch)|\(optional|\b(one|any) of\b")
 CONDITION = (
