@@ -15,7 +15,7 @@ import damage
 import tasks
 
 from specharness import Harness, Run
-from specharness.compiler.pipeline import Compiler, offline
+from specharness.compiler.pipeline import Pipeline, offline
 from specharness.compiler.prose import RULES, Prose
 from specharness.ledger.errors import InputError
 
@@ -31,7 +31,7 @@ class Score:
     refused: dict[str, dict[str, bool]] = field(default_factory=lambda: {kind: {} for kind in BARS})
 
 
-def score(task: tasks.Task, scratch: Path, compiler: Compiler | None = None) -> Score:
+def score(task: tasks.Task, scratch: Path, compiler: Pipeline | None = None) -> Score:
     """A plan with nothing hard in it cannot start, and so refuses nothing."""
     layout, found = task.lay_out(scratch / "root"), Score(task)
     with Harness(scratch / "state", scratch / "state" / "ledger.db") as harness:
@@ -86,7 +86,7 @@ def main() -> int:
         prose = Prose(filter(None, options.rules.split(",")))
     except InputError as error:
         parser.error(str(error))
-    compiler = Compiler([prose if each.name == prose.name else each for each in offline()])
+    compiler = Pipeline([prose if each.name == prose.name else each for each in offline()])
     if not (chosen := tasks.load(options.folder)):
         parser.error(f"{options.folder} holds no tasks")
     scores = []

@@ -26,7 +26,9 @@ from huggingface_hub import snapshot_download
 from safetensors.numpy import load_file
 
 import specharness
-from specharness import Compiler, Harness, InputError
+from specharness import Harness, InputError
+from specharness.compiler.model import Model, speaker_for
+from specharness.compiler.pipeline import Pipeline
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 START = {"orders.csv": "id,total\n1,5\n"}
@@ -113,7 +115,7 @@ def tried(spec, work, url, folder):
         (root / name).write_text(text)
     print(repr(spec))
     try:
-        compiler = Compiler((), model=MODEL, model_url=url, model_timeout=1800)
+        compiler = Pipeline([Model(speaker_for(MODEL, url, "", 1800))])
         plan = specharness.compile("spec.md", folder=root, compiler=compiler)
     except InputError as error:
         print(f"  {error}")

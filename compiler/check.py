@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import msgspec
+from msgspec import Struct
 
 from specharness.compiler.process import Execution
 from specharness.ledger.actions import Guard
@@ -12,7 +13,7 @@ from specharness.ledger.plan import Disposition, Outcome
 from specharness.ledger.values import Value, digest
 
 
-class Verdict(NamedTuple):
+class Verdict(Struct, frozen=True):
     """`message` is the condition that is not met, and `repair` what to do about it."""
 
     outcome: Outcome

@@ -34,29 +34,11 @@ def offline() -> tuple[FrontEnd, ...]:
     return (Structure(), Prose())
 
 
-class Compiler:
-    """Turns specs into a plan. It executes nothing that they contain.
+class Pipeline:
+    """Blocks are always read, and the front ends infer the rest. Nothing in a spec is executed."""
 
-    Blocks are always read. `front_ends` infer the rest: by default those that need no model, and
-    `Compiler(())` reads blocks alone. A model adds its drafts to theirs. It is a `model` at
-    `model_url`, or a `model_command` that reads a prompt and prints the reply.
-    """
-
-    def __init__(
-        self,
-        front_ends: Sequence[FrontEnd] | None = None,
-        *,
-        model: str = "",
-        model_url: str = "",
-        model_command: str = "",
-        model_timeout: float = 300.0,
-    ) -> None:
-        self._front_ends = offline() if front_ends is None else tuple(front_ends)
-        if model or model_url or model_command:
-            from specharness.compiler.model import Model, speaker_for
-
-            speaker = speaker_for(model, model_url, model_command, model_timeout)
-            self._front_ends += (Model(speaker),)
+    def __init__(self, front_ends: Sequence[FrontEnd] = ()) -> None:
+        self._front_ends = tuple(front_ends)
 
     def compile(
         self, specs: Sequence[SpecFile], site: Site | None = None, *, starting: bool = True
@@ -82,6 +64,32 @@ class Compiler:
         hard = dict.fromkeys(o.validator for o in obligations if o.disposition == "hard")
         qualifications = tuple(trials.qualifications[validator] for validator in hard)
         return Compiled(Plan(tuple(obligations), units, files, record), qualifications)
+
+
+class Compiler(Pipeline):
+    """How specs are read: by default offline, from their blocks, structure and prose.
+
+    A model adds its drafts to those. It is a `model` at `model_url`, or a `model_command` that
+    reads a prompt and prints the reply.
+    """
+
+    def __init__(
+        self,
+        *,
+        blocks_only: bool = False,
+        model: str = "",
+        model_url: str = "",
+        model_command: str = "",
+        model_timeout: float = 300.0,
+    ) -> None:
+        front_ends = () if blocks_only else offline()
+        if model or model_url or model_command:
+            from specharness.compiler.model import Model, speaker_for
+
+            if blocks_only:
+                raise InputError("reading blocks only leaves nothing for a model to do")
+            front_ends += (Model(speaker_for(model, model_url, model_command, model_timeout)),)
+        super().__init__(front_ends)
 
 
 def _written(documents: Sequence[Document], trials: "_Trials", starting: bool) -> list[Draft]:

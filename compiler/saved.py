@@ -15,7 +15,7 @@ from specharness.compiler.blocks import converted
 from specharness.compiler.check import Site
 from specharness.compiler.dispositions import NO_CHECK
 from specharness.compiler.front_end import Document, Finding, Inference, Reading, Remark
-from specharness.compiler.pipeline import CITES, Compiled, Compiler
+from specharness.compiler.pipeline import CITES, Compiled, Pipeline
 from specharness.compiler.specfile import SpecFile
 from specharness.compiler.structure import Structure
 from specharness.ledger.errors import InputError
@@ -54,9 +54,9 @@ class SavedPlan:
         for then, now in zip(self._plan.specs, specs, strict=True):
             if then.digest != now.digest:
                 raise self._error(f"{now.name} has changed since the plan was saved; compile again")
-        self._same_blocks(Compiler(()).compile(specs).plan.obligations)
+        self._same_blocks(Pipeline().compile(specs).plan.obligations)
         structure = [Structure()] if Structure.name in self._plan.compiler else []
-        plan, qualifications = Compiler([self, *structure]).compile(specs, site, starting=starting)
+        plan, qualifications = Pipeline([self, *structure]).compile(specs, site, starting=starting)
         record: dict[str, Any] = {k: v for k, v in self._plan.compiler.items() if k != CITES}
         record |= {k: v for k, v in plan.compiler.items() if k == CITES}
         plan = replace(plan, compiler=record)

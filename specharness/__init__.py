@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from specharness.embedding.validator import Case as Case
     from specharness.embedding.validator import Validator as Validator
     from specharness.forensics.difference import Difference as Difference
+    from specharness.forensics.query import Rows as Rows
     from specharness.forensics.stats import Stats as Stats
     from specharness.forensics.why import Explanation as Explanation
     from specharness.harness import Harness as Harness
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from specharness.ledger.errors import RunError as RunError
     from specharness.ledger.errors import SpecHarnessError as SpecHarnessError
     from specharness.ledger.events import Authorization as Authorization
+    from specharness.ledger.events import Probe as Probe
     from specharness.ledger.events import Record as Record
     from specharness.ledger.plan import Obligation as Obligation
     from specharness.ledger.plan import Plan as Plan
@@ -37,8 +39,10 @@ if TYPE_CHECKING:
     from specharness.proof.attestation import Submission as Submission
     from specharness.proof.attestation import attest as attest
     from specharness.proof.receipt import Receipt as Receipt
+    from specharness.proof.rotation import Rotation as Rotation
     from specharness.proof.verification import Verification as Verification
     from specharness.proof.verification import verify as verify
+    from specharness.report.page import Report as Report
     from specharness.run import Run as Run
     from specharness.status import ObligationStatus as ObligationStatus
     from specharness.status import Status as Status
@@ -54,18 +58,21 @@ _EXPORTS = {
     "embedding.run": ["EmbeddedRun"],
     "embedding.validator": ["Case", "Validator"],
     "forensics.difference": ["Difference"],
+    "forensics.query": ["Rows"],
     "forensics.stats": ["Stats"],
     "forensics.why": ["Explanation"],
     "harness": ["Harness"],
     "ledger.actions": ["Policy"],
     "ledger.audit": ["Audit", "SignedCompletion"],
     "ledger.errors": ["DamageError", "InputError", "LedgerError", "RunError", "SpecHarnessError"],
-    "ledger.events": ["Authorization", "Record"],
+    "ledger.events": ["Authorization", "Probe", "Record"],
     "ledger.plan": ["Obligation", "Plan", "Source"],
     "planning": ["compile"],
     "proof.attestation": ["Submission", "attest"],
     "proof.receipt": ["Receipt"],
+    "proof.rotation": ["Rotation"],
     "proof.verification": ["Verification", "verify"],
+    "report.page": ["Report"],
     "run": ["Run"],
     "status": ["ObligationStatus", "Status"],
 }

@@ -143,7 +143,7 @@ class Validation:
         verdict = _verdict(obligation, site)
         seconds = round(time.monotonic() - began, 3)
         after = self._scan(obligation)
-        message, repair, output = map(_storable, verdict[1:])
+        message, repair, output = map(_storable, (verdict.message, verdict.repair, verdict.output))
         if verdict.outcome == "error":
             return Error(obligation.id, message, repair, output, seconds), after
         versions = {name: version_of(r) for name, r in after.readings([obligation]).items()}

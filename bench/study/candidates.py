@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from specharness import Compiler
 from specharness.compiler.checks.exists import Exists
 from specharness.compiler.front_end import Document, Inference, Reading
+from specharness.compiler.pipeline import Pipeline
 from specharness.compiler.prose import RULES, Prose
 from specharness.compiler.structure import Structure
 
@@ -29,11 +29,11 @@ class Mentions:
 
 
 CANDIDATES = {
-    "blocks alone": Compiler(()),
-    "structure": Compiler([Structure()]),
-    "every named file": Compiler([Structure(), Mentions()]),
-    "prose, paths only": Compiler([Structure(), Prose(_PATH_RULES)]),
-    "prose, no templates": Compiler([Structure(), Prose(RULES.keys() - {"templates"})]),
-    "prose, no structure": Compiler([Prose()]),
-    "structure and prose": Compiler([Structure(), Prose()]),
+    "blocks alone": Pipeline(),
+    "structure": Pipeline([Structure()]),
+    "every named file": Pipeline([Structure(), Mentions()]),
+    "prose, paths only": Pipeline([Structure(), Prose(_PATH_RULES)]),
+    "prose, no templates": Pipeline([Structure(), Prose(RULES.keys() - {"templates"})]),
+    "prose, no structure": Pipeline([Prose()]),
+    "structure and prose": Pipeline([Structure(), Prose()]),
 }

@@ -8,7 +8,7 @@ import click
 from specharness.cli.options import Callback
 from specharness.compiler.pipeline import Compiler
 
-_MODEL_OPTIONS = ("model", "model_url", "model_command", "model_timeout")
+_OPTIONS = ("blocks_only", "model", "model_url", "model_command", "model_timeout")
 
 
 def _maps(
@@ -57,11 +57,8 @@ def with_compiler(callback: Callback) -> Callback:
         help="How long to wait for each reply. Default: 300.",
     )
     @wraps(callback)
-    def configured(*arguments: Any, blocks_only: bool, **options: Any) -> int | None:
-        model = {name: options.pop(name) for name in _MODEL_OPTIONS}
-        if blocks_only and (model["model"] or model["model_command"]):
-            raise click.UsageError("--blocks-only leaves nothing for a model to do")
-        compiler = Compiler(() if blocks_only else None, **model)
+    def configured(*arguments: Any, **options: Any) -> int | None:
+        compiler = Compiler(**{name: options.pop(name) for name in _OPTIONS})
         return callback(*arguments, compiler=compiler, **options)
 
     return configured

@@ -4,6 +4,7 @@ from collections import ChainMap
 from collections.abc import Mapping
 from typing import Any
 
+from specharness.compiler.check import Verdict
 from specharness.embedding.evidence import Checking, submitted
 from specharness.embedding.requirement import Kinds
 from specharness.embedding.resources import Snapshot, label, snapshot, typed
@@ -66,7 +67,7 @@ class Batch:
             raise InputError(verdict.message)
         if label("a provider's name", provider) == LOCAL.name:
             raise InputError(f"only `check` gives evidence as '{provider}'")
-        verdict = verdict._replace(message=typed("`message`", message, str))
+        verdict = Verdict(verdict.outcome, typed("`message`", message, str))
         terms = (label("a requirement's id", id), provider, verdict, _snapshots(saw))
         self._add(lambda view: [submitted(view, *terms)])
 

@@ -3,6 +3,8 @@
 import time
 from collections.abc import Iterator, Mapping
 
+from msgspec.structs import astuple
+
 from specharness.compiler.check import Verdict
 from specharness.embedding.requirement import Kinds, restored
 from specharness.embedding.resources import UNREPORTED, Snapshot
@@ -37,8 +39,8 @@ class Checking:
                 began = time.monotonic()
                 verdict = self._verdict(view, obligation)
                 self._verdicts[dependencies] = verdict, round(time.monotonic() - began, 3)
-            (outcome, *texts), seconds = self._verdicts[dependencies]
-            message, repair, output = texts
+            verdict, seconds = self._verdicts[dependencies]
+            outcome, message, repair, output = astuple(verdict)
             if outcome != "error":
                 terms = (LOCAL.name, obligation.validator, dependencies, needs)
                 yield Submit(Evidence(id, outcome, *terms, message, repair, output, seconds))

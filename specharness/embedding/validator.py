@@ -1,7 +1,10 @@
 """A program's own kinds of check, which qualify by the same standard as the built-in ones."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any, ClassVar, NamedTuple, get_args
+from typing import Any, ClassVar, get_args
+
+from msgspec import Struct
+from msgspec.structs import astuple
 
 from specharness.compiler.check import Verdict
 from specharness.embedding.resources import snapshot
@@ -9,7 +12,7 @@ from specharness.ledger.plan import Outcome, Trial
 from specharness.ledger.values import Value, digest
 
 
-class Case(NamedTuple):
+class Case(Struct, frozen=True):
     """Values of a validator's inputs, and the outcome that is right for them."""
 
     name: str
@@ -60,13 +63,13 @@ def evaluated(validator: Validator, values: Mapping[str, Any]) -> Verdict:
     except Exception as error:
         problem = f"the validator crashed: {type(error).__name__}: {error}"
         verdict = Verdict("error", problem, "Remove the cause, then check again.")
-    texts = (str(text).encode(errors="backslashreplace").decode() for text in verdict[1:])
-    return Verdict(verdict.outcome, *texts)
+    outcome, *texts = astuple(verdict)
+    return Verdict(outcome, *(str(t).encode(errors="backslashreplace").decode() for t in texts))
 
 
 def trials(validator: Validator, cases: Iterable[Case]) -> Iterable[Trial]:
     """Each case is tried twice, so that a validator that wavers does not qualify."""
-    for name, expected, values in cases:
+    for name, expected, values in map(astuple, cases):
         given = snapshot(f"the case '{name}'", dict(values))
         outcomes = [evaluated(validator, given.value).outcome for _ in range(2)]
         yield Trial(name, expected, next((got for got in outcomes if got != expected), expected))

@@ -3,7 +3,9 @@
 import sqlite3
 from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from specharness.connection import Connection
 from specharness.forensics.history import read_history
@@ -22,7 +24,7 @@ _READING = (
 )
 
 
-class Rows(NamedTuple):
+class Rows(Struct, frozen=True):
     """A run with one of the `problems` is in the tables as far as it verifies."""
 
     columns: tuple[str, ...]

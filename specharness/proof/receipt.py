@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
 import msgspec
+from msgspec import Struct
 from msgspec.structs import replace
 
 from specharness.forensics.history import History
@@ -60,7 +60,7 @@ class Predicate(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         )[self.ignores is None :]
 
 
-class Receipt(NamedTuple):
+class Receipt(Struct, frozen=True):
     """`envelope` is the file's content. `warnings` say why a clone might not match it."""
 
     envelope: bytes

@@ -1,6 +1,6 @@
 """Replace the signing key, and hand the open runs over to the new one."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from specharness.connection import Connection
 from specharness.ledger.errors import DamageError
@@ -11,7 +11,7 @@ from specharness.ledger.memory_view import MemoryView
 from specharness.ledger.store import Store
 
 
-class Rotation(NamedTuple):
+class Rotation(Struct, frozen=True):
     """The new public key, and the runs that it took over."""
 
     key: str

@@ -5,9 +5,9 @@ import hashlib
 from html import escape
 from importlib.resources import files
 from string import Template
-from typing import NamedTuple
 
 import msgspec
+from msgspec import Struct
 
 from specharness.forensics.history import History
 from specharness.ledger.audit import Problem
@@ -17,7 +17,7 @@ from specharness.report.verdict import verdict
 _SCRIPTS = ("elements", "run", "timeline", "graph", "spec", "inspector", "main")
 
 
-class Report(NamedTuple):
+class Report(Struct, frozen=True):
     html: str
     problems: tuple[Problem, ...]
 

@@ -45,14 +45,16 @@ def endpoint(monkeypatch):
 
 
 @pytest.fixture
-def compiled(project, endpoint):
+def compiled(project, endpoint, monkeypatch):
+    """With the model's drafts alone."""
+    monkeypatch.setattr("specharness.compiler.pipeline.offline", tuple)
     project.write("spec.md", SPEC)
     project.write("orders.csv", "id,total\n")
 
     def compiled(*script, **options):
         endpoint.script = list(script)
         options = options if "model_command" in options else {**asked, **options}
-        return specharness.compile("spec.md", folder=project.root, compiler=Compiler((), **options))
+        return specharness.compile("spec.md", folder=project.root, compiler=Compiler(**options))
 
     asked = {"model": "small", "model_url": endpoint.url}
     return compiled

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import pytest
 
-from specharness import Compiler, InputError
+from specharness import InputError
 from specharness.compiler.check import PASSED
 from specharness.compiler.checks.command import Command
 from specharness.compiler.checks.csv import Csv
@@ -13,6 +13,7 @@ from specharness.compiler.checks.json import Json
 from specharness.compiler.checks.text import Text
 from specharness.compiler.checks.unchanged import Unchanged
 from specharness.compiler.front_end import Inference, Reading
+from specharness.compiler.pipeline import Pipeline
 from specharness.compiler.specfile import SpecFile
 from support.specs import block, command
 
@@ -39,7 +40,7 @@ class Lenient(Exists, frozen=True):
 
 
 def plan_of(text, *drafts):
-    return Compiler([Scripted(*drafts)]).compile([SpecFile("spec.md", text)]).plan
+    return Pipeline([Scripted(*drafts)]).compile([SpecFile("spec.md", text)]).plan
 
 
 def dispositions(plan):
@@ -71,7 +72,7 @@ def test_a_validator_that_cannot_fail_is_advisory():
 
 def test_an_objection_at_the_site_demotes_an_inference_and_refuses_a_block(project):
     text = "Write a.txt.\n\nLeave gone/ alone.\n\n"
-    compiler = Compiler([Scripted((Exists("a.txt"), 1), (Unchanged(("gone",)), 3))])
+    compiler = Pipeline([Scripted((Exists("a.txt"), 1), (Unchanged(("gone",)), 3))])
     with pytest.raises(InputError, match="nothing to protect"):
         project.start(text + block("kept", "unchanged", paths="gone"), compiler=compiler)
     _, demoted = project.start(text, compiler=compiler).status().obligations

@@ -7,7 +7,9 @@ import msgspec
 import pytest
 
 import specharness
-from specharness import Compiler, InputError
+from specharness import InputError
+from specharness.compiler.model import Model, speaker_for
+from specharness.compiler.pipeline import Pipeline
 from support.specs import command
 
 SPEC = """\
@@ -35,7 +37,7 @@ REPLY = f"echo {shlex.quote(json.dumps({'drafts': DRAFTS}))}"
 @pytest.fixture
 def plan(project):
     project.write("spec.md", SPEC)
-    compiler = Compiler((), model_command=REPLY)
+    compiler = Pipeline([Model(speaker_for("", "", REPLY, 300))])
     plan = specharness.compile("spec.md", folder=project.root, compiler=compiler)
     return {"digest": plan.digest, **json.loads(msgspec.json.encode(plan))}
 

@@ -3,10 +3,11 @@
 import pytest
 
 import specharness
-from specharness import Compiler, InputError
+from specharness import InputError
 from specharness.compiler.checks.exists import Exists
 from specharness.compiler.checks.json import Json
 from specharness.compiler.front_end import Inference, Reading
+from specharness.compiler.pipeline import Pipeline
 from specharness.compiler.specfile import SpecFile
 from specharness.compiler.structure import Structure
 from support.project import states
@@ -217,7 +218,7 @@ def test_compile_shows_reasons_and_how_much_is_enforced(project):
 def test_only_a_standing_requirement_yields_a_hard_check(name, before, reason):
     text = before + "Write the sums to `sums.json`."
     specs = [SpecFile("tasks.md", "Nothing."), SpecFile(f"{name}.md", text)]
-    plan = Compiler([Structure(), Eager()]).compile(specs).plan
+    plan = Pipeline([Structure(), Eager()]).compile(specs).plan
     (inferred,) = [o for o in plan.obligations if o.check != "none"]
     assert (inferred.check, inferred.disposition) == ("json", "advisory" if reason else "hard")
     assert reason in inferred.reason

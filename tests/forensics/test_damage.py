@@ -118,7 +118,8 @@ def test_what_comes_before_the_damage_is_still_told(project, worked, tmp_path):
         assert [problem.seq for problem in audit.problems] == [first + 1]
         assert ([c.seq for c in audit.completions], audit.events) == ([first], first)
         assert run.status(first).completion
-        assert harness.sql("SELECT max(seq) FROM trace")[1:] == ([(first,)], audit.problems)
+        answer = harness.sql("SELECT max(seq) FROM trace")
+        assert (answer.rows, answer.problems) == ([(first,)], audit.problems)
         assert (harness.stats().events, harness.stats().problems) == (first, audit.problems)
         assert f"Damaged at event {first + 1}" in run.report().html
         for ask in (run.status, lambda: run.status(first + 1), lambda: run.why("tests")):

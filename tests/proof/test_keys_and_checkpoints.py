@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from msgspec.structs import astuple
 
 from specharness import Harness, InputError, verify
 from specharness.ledger.keys import Key
@@ -25,7 +26,7 @@ def sign_again(project, run):
 def test_old_completions_still_verify_after_a_rotation(project, signed):
     harness = project.harness
     old, receipt = harness.key(), signed.receipt().envelope
-    new, handed = harness.rotate_key()
+    new, handed = astuple(harness.rotate_key())
     assert (handed, harness.key() == new != old) == ((signed.id,), True)
     assert events(signed, "handover")[0].keys == (new,)
     assert verify(receipt, old).ok
@@ -37,7 +38,7 @@ def test_old_completions_still_verify_after_a_rotation(project, signed):
 
 def test_a_closed_run_keeps_its_receipt_after_a_rotation(project, signed):
     signed.close()
-    new, handed = project.harness.rotate_key()
+    new, handed = astuple(project.harness.rotate_key())
     assert handed == ()
     assert verify(signed.receipt().envelope, new).ok
 

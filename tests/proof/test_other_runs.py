@@ -1,3 +1,5 @@
+from msgspec.structs import astuple
+
 from specharness import Harness, verify
 from support import independent
 from support.ledgers import scratch_server
@@ -12,7 +14,7 @@ def test_a_ledger_in_postgresql_answers_like_a_file(project):
         run.check()
         run.finalize()
         checkpoint, old = harness.checkpoint(), harness.key()
-        new, handed = harness.rotate_key()
+        new, handed = astuple(harness.rotate_key())
         assert handed == (run.id,)
         assert harness.audit(keys=[old], checkpoints=[checkpoint]).ok
         assert verify(run.receipt().envelope, new, workspace=project.root).ok

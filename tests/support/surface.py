@@ -41,7 +41,7 @@ def _lines(name):
     elif issubclass(value, Exception):
         yield f"{name}({value.__base__.__name__})"
     else:
-        is_value = issubclass(value, msgspec.Struct | tuple) or dataclasses.is_dataclass(value)
+        is_value = issubclass(value, msgspec.Struct) or dataclasses.is_dataclass(value)
         is_opened = name in ("Compiler", "Harness", "Ledger")
         yield name + (_signature(value) if is_value or is_opened else "")
         fields = typing.get_type_hints(value) if is_value else ()

@@ -14,7 +14,8 @@ from specharness.ledger.values import listed
 @options.with_harness
 def command(harness: Harness, rotate: bool, as_json: bool) -> None:
     """Print the public key that signs here, as PEM."""
-    key, runs = harness.rotate_key() if rotate else (harness.key(), ())
+    rotation = harness.rotate_key() if rotate else None
+    key, runs = (rotation.key, rotation.runs) if rotation else (harness.key(), ())
     if as_json:
         print_json({"key": key, "pem": public_pem(key), "handed_over": runs})
         return

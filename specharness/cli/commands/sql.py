@@ -20,12 +20,13 @@ def command(connection: Connection, query: str | None, file: bool, as_json: bool
         print_json({"file": path}) if as_json else say(path)
         return 0
     with working("Replaying"):
-        columns, rows, problems = ask(connection, query)
+        answer = ask(connection, query)
+    columns, rows = answer.columns, answer.rows
     if as_json:
         print_json([dict(zip(_distinct(columns), row, strict=True)) for row in rows])
     else:
         print_table(columns, [["" if v is None else str(v) for v in row] for row in rows])
-    return reading.warn_of(problems)
+    return reading.warn_of(answer.problems)
 
 
 def _distinct(columns: tuple[str, ...]) -> list[str]:

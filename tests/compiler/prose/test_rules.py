@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 import specharness
 from specharness.compiler.front_end import Document
-from specharness.compiler.pipeline import Compiler
+from specharness.compiler.pipeline import Pipeline
 from specharness.compiler.prose import RULES, Prose
 from specharness.compiler.specfile import SpecFile
 from specharness.compiler.units import cut
@@ -159,7 +159,7 @@ def test_rules_can_be_chosen(project):
     text = 'Write `a.json` like so: {"n": 1}\n\n`./unit` must pass.'
 
     def chosen(*rules):
-        return hard(project, text, compiler=Compiler([Prose(rules)]))
+        return hard(project, text, compiler=Pipeline([Prose(rules)]))
 
     assert chosen() == []
     assert chosen("commands") == [("command", {"run": "./unit"})]
