@@ -25,7 +25,7 @@ from specharness.sandbox.trusted import secrets
 from specharness.workspace import toolchain
 from specharness.workspace.backdated import bring_forward
 from specharness.workspace.disturbance import disturbed
-from specharness.workspace.files import Stamped
+from specharness.workspace.files import Files, Stamped
 from specharness.workspace.observer import Observer, Scan
 from specharness.workspace.site import WorkspaceSite
 
@@ -82,7 +82,7 @@ class Validation:
         self._journal.transact(observe)
 
     def _scan(self, obligation: Obligation | None) -> Scan:
-        scan = self._observer.scan(self._stamps)
+        scan = self._observer.scan(Files(self._stamps))
         scan.readings([obligation] if obligation else None)
         self._stamps.update(scan.tree.files.settled())
         return scan

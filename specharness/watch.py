@@ -8,8 +8,8 @@ from specharness.ledger.journal import Journal
 from specharness.ledger.rules import decide
 from specharness.ledger.view import View
 from specharness.status import Status, status_of
-from specharness.workspace import stat_cache
 from specharness.workspace.observer import Observer
+from specharness.workspace.stat_cache import CachedFiles
 
 
 class Watch:
@@ -41,9 +41,8 @@ class Watch:
         view, cache = journal.view, self._connection.stat_cache(journal.view.run)
 
         def observe(view: View) -> list[Command]:
-            scan = self.observer(view).scan(stat_cache.load(cache))
-            readings = scan.readings()
-            stat_cache.save(cache, scan.tree.files)
+            readings = self.observer(view).scan(files := CachedFiles(cache)).readings()
+            files.save()
             commands: list[Command] = [Observe(readings), Reconcile()]
             if not any(decide(view, command) for command in commands):
                 return []

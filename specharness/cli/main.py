@@ -51,6 +51,7 @@ def main() -> NoReturn:
     try:
         status = _run()
         sys.stdout.flush()
+        gc.freeze()  # Or leaving would look through every object for cycles.
         sys.exit(status)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -17,6 +17,7 @@ from specharness.ledger.evolve import SUPERVISOR
 from specharness.ledger.journal import Journal
 from specharness.sandbox.bubblewrap import choose, level
 from specharness.sandbox.layout import allowed
+from specharness.workspace.files import Files
 from specharness.workspace.observer import Observer
 
 
@@ -35,7 +36,7 @@ def stretch(
         finally:
             journal.sync()
             if not journal.view.summary.closed:
-                last = Observe(observer.scan(first.tree.files.settled()).readings())
+                last = Observe(observer.scan(Files(first.tree.files.settled())).readings())
                 journal.commit(last, Session("ended", SUPERVISOR, detail, trust))
 
 

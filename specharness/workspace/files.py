@@ -8,14 +8,18 @@ from operator import attrgetter, itemgetter
 
 from blake3 import blake3
 
+from specharness.workspace.listing import Listing
+
+Stamp = tuple[int, int, int, int]
+"""Size, inode, mtime and ctime."""
 Stamped = tuple[int, int, int, int, str]
-"""Size, inode, mtime and ctime, and the version that the file had with them."""
+"""A stamp, and the version that the file had with it."""
 
 FOLDER = "dir"
 _CHUNK = 8 << 20
 _CLOCK_TICK = 20_000_000
 _COARSE_CLOCK_TICK = 2_000_000_000
-_stamp: Callable[[os.stat_result], tuple[int, int, int, int]] = attrgetter(
+stamp_of: Callable[[os.stat_result], Stamp] = attrgetter(
     "st_size", "st_ino", "st_mtime_ns", "st_ctime_ns"
 )
 _kept_stamp = itemgetter(0, 1, 2, 3)
@@ -35,7 +39,7 @@ class Files:
         mode = status.st_mode
         if not stat.S_ISREG(mode):
             return FOLDER if stat.S_ISDIR(mode) else f"special:{stat.filemode(mode)[0]}"
-        stamp = _stamp(status)
+        stamp = stamp_of(status)
         known = self.stamps.get(path) or self._known.get(path)
         if known is None or known[:4] != stamp:
             self.reads += 1
@@ -43,14 +47,18 @@ class Files:
         self.stamps[path] = known
         return known[4]
 
-    def versions(self, paths: list[str]) -> list[str]:
-        """The same for many files that were listed as regular. Nothing, if one no longer is."""
+    def versions(self, listing: Listing) -> list[str]:
+        """The same for the files that were listed as regular. Nothing, if one no longer is."""
         try:
-            statuses = list(map(os.lstat, paths))
+            statuses = listing.statuses()
         except OSError:
             return []
+        return self._versions(listing, statuses) if statuses else []
+
+    def _versions(self, listing: Listing, statuses: list[os.stat_result]) -> list[str]:
+        paths = listing.paths(listing.files)
         known = [found for found in map(self._known.get, paths) if found]
-        if list(map(_kept_stamp, known)) == list(map(_stamp, statuses)):
+        if list(map(_kept_stamp, known)) == list(map(stamp_of, statuses)):
             self.stamps.update(zip(paths, known, strict=True))
             return [found[4] for found in known]
         if not all(stat.S_ISREG(status.st_mode) for status in statuses):
@@ -62,12 +70,12 @@ class Files:
 
         The key is its path and one or more NULs, which tell the ways of reading it apart.
         """
-        self.stamps[key] = (*_stamp(status), content)
+        self.stamps[key] = (*stamp_of(status), content)
 
     def recall(self, key: str, status: os.stat_result) -> str:
         """The content that an earlier scan kept with this very stamp, or nothing."""
         known = self._known.get(key)
-        return known[4] if known and known[:4] == _stamp(status) else ""
+        return known[4] if known and known[:4] == stamp_of(status) else ""
 
     def settled(self) -> dict[str, Stamped]:
         """The stamps that were older than this scan, so that no later write can have the same."""

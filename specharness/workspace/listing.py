@@ -56,6 +56,14 @@ class Listing(NamedTuple):
     def names(self) -> list[str]:
         return self.visible + self.hidden
 
+    def statuses(self) -> list[os.stat_result]:
+        """Of its files. The way to the folder is walked once, and not for each."""
+        folder = os.open(self.folder, os.O_RDONLY | os.O_DIRECTORY)
+        try:
+            return [os.lstat(name, dir_fd=folder) for name in self.files]
+        finally:
+            os.close(folder)
+
     def paths(self, names: list[str]) -> list[str]:
         prefix = os.path.join(self.folder, "")
         return [prefix + name for name in names]

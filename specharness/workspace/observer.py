@@ -12,7 +12,7 @@ from specharness.ledger.commands import Reading
 from specharness.ledger.events import Workspace
 from specharness.ledger.plan import Obligation
 from specharness.workspace import toolchain
-from specharness.workspace.files import Files, Stamped
+from specharness.workspace.files import Files
 from specharness.workspace.ignores import Ignores
 from specharness.workspace.paths import locate
 from specharness.workspace.tree import Members, Tree
@@ -29,9 +29,9 @@ class Observer:
         self.secret = secret
         self.ignores = Ignores(workspace.ignores)
 
-    def scan(self, known: dict[str, Stamped] | None = None) -> "Scan":
-        """With no `known` stamps, every file is read."""
-        return Scan(self, Tree(self.workspace.root, self.ignores, Files(known)))
+    def scan(self, files: Files | None = None) -> "Scan":
+        """Every file is read, unless `files` know its stamp."""
+        return Scan(self, Tree(self.workspace.root, self.ignores, files or Files()))
 
 
 class Scan:

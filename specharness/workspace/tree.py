@@ -132,7 +132,7 @@ class Tree:
             listing = self._listing(folder := pending.pop(), top.named)
             prefix = "" if folder == self.root else self.name(folder).rstrip("/") + "/"
             names, rest = listing.files, listing.folders + listing.others
-            if versions := self.files.versions(listing.paths(names)):
+            if versions := self.files.versions(listing):
                 found.update(zip(all_spelled(prefix, names), versions, strict=True))
             else:
                 rest += names
