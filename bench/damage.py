@@ -77,6 +77,7 @@ def _columns(content: bytes, delimiter: str, instruction: str) -> Iterator[Damag
     for at, name in enumerate(rows[0]):
         if stated(name, instruction):
             yield Damage(f"{name} dropped", spelled([row[:at] + row[at + 1 :] for row in rows]))
-            if rows[1:] and all(re.fullmatch(r"-?[\d.]+", row[at]) for row in rows[1:]):
+            cells = ["".join(row[at : at + 1]) for row in rows[1:]]
+            if cells and all(re.fullmatch(r"-?[\d.]+", cell) for cell in cells):
                 last = [*rows[-1][:at], "wrong", *rows[-1][at + 1 :]]
                 yield Damage(f"{name} of another type", spelled([*rows[:-1], last]))

@@ -33,6 +33,7 @@ _HEADERLESS = re.compile(
 )
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?")
 _MIXED = re.compile(r"(^|[_ ])(id|code|value|answer|result|label|version|zip|number|no|key|name)$")
+_FIGURE = re.compile(r"(^|_)(total|mean|avg|average|median|num|n|max|min|overall)_")
 _PLAIN_TEXT = ("", "csv", "tsv", "text", "txt", "plaintext")
 
 
@@ -146,10 +147,16 @@ def _announces_columns(listed: FieldList, words: str, *, again: bool) -> bool:
         return False
     if _NOT_REQUIRED.search(re.split(r"\b(?:with|adding|have|contain)\b", words)[-1]):
         return False
-    if not re.search(r"\w", words) and not listed.tabulated:
-        return listed.inline and (
-            len(listed.fields) > 2 or any("_" in f.name for f in listed.fields)
-        )
+    names = [entry.name for entry in listed.fields]
+    spelled = any("_" in name for name in names)
+    if not re.search(r"\w", words) and listed.inline:
+        return len(names) > 2 or spelled
+    if not (listed.tabulated or listed.inline or re.search(r"\w", re.sub(r"\(.*\)", "", words))):
+        # Names under a file's own, unless they are figures, which are as often one to a row.
+        figures = any(map(_FIGURE.search, names))
+        under_it = bool(re.match(r"\W*[\w/.-]+\.[ct]sv\b", passage.text))
+        if under_it and spelled and len(names) > 1 and not (figures or again):
+            return True
     if again:
         return "column" in words
     return bool(_COLUMNS.search(words[-70:]) or _EACH_ROW.search(words) or listed.tabulated)

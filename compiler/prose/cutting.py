@@ -110,8 +110,9 @@ def _statements(
             and not (DEFINITION.match(text) or re.fullmatch(r"\S+\.\w+`?", text))
             and not last.endswith((".", ":", EXAMPLE))
         )
-        if not item and _UNFENCED_ROW.fullmatch(text):
-            if found and found[-1][0].kind == "example":
+        in_table = bool(found) and found[-1][0].kind == "example"
+        if not item and _UNFENCED_ROW.fullmatch(text.rstrip(",") if in_table else text):
+            if in_table:
                 found[-1][0].text += f"\n{text}"
             else:
                 found.append((Passage("example", text, (source,)), [number]))

@@ -111,7 +111,7 @@ def _listed(lead: Passage, task: Task, depth: int) -> tuple[Field, ...]:
     """Most items must be names. Bare words count only where the opening announces names."""
     items = [m for m in lead.members if m.kind == "text" and (m.item or lead.kind == "text")]
     entries = {item: entry for item in items if depth < MAX_DEPTH and (entry := _entry(item, task))}
-    announced = bool(re.search(rf"\b{_NOUN}\b", plain(lead.text[-120:])))
+    announced = bool(re.search(rf"\b{_NOUN}\b|^\S+\.[ct]sv\W*$", plain(lead.text[-120:])))
     all_names = all(item in entries for item in items if item.item)
     fields = [f for m in lead.members if m.heads_table for f in _tabulated(m)]
     for item, entry in entries.items():

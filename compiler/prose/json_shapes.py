@@ -32,6 +32,7 @@ _HEDGED = re.compile(
     r"\b(one of|values|such as|e\.g|not|never|may|can|optional\w*|(?<!bed )by|if|when)\b"
 )
 _WRONG = re.compile(r"\b(wrong|incorrect|bad|invalid|not like)\b|❌")
+_STRING_VALUE = re.compile(r"""(?:":|[\[,])\s*"([^"\n]{1,80})"(?=\s*[,\]}])""")
 _NOTHING: dict[str, Any] = {r"\{\s*\}|empty (json )?(object|dict)": {}, r"\[\s*\]|empty json": []}
 
 
@@ -78,7 +79,9 @@ class JsonShapes:
             mapped |= {keys.TOP} if leeway.MAPPING.search(sketch.said) else set()
             repeated = bool(re.search(r"\b(each|every|per)\b", sketch.said))
             shape.share_items()
-            keys.loosen(shape, keys.Hints(frozenset(mapped), self._task.words, repeated))
+            shown = "\n".join(source.text for source in sketch.sources)
+            values = frozenset(_STRING_VALUE.findall(shown))
+            keys.loosen(shape, keys.Hints(frozenset(mapped), self._task.words, repeated, values))
 
     @cached_property
     def _empties(self) -> list[Any]:

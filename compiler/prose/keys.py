@@ -20,6 +20,7 @@ _INDEXED = re.compile(
     r"(^|_)(by|per)(_|$)|[a-z](By|Per)[A-Z]|(map|mapping|counts|distribution|breakdown|histogram"
     r"|frequenc\w+|index|lookup|allocation|importance|composition|mix)$"
 )
+_PLURAL = re.compile(r"s(_(\w+ed|found|seen|run))?$")
 _RECORDS = re.compile(
     r"(metrics|stats|statistics|params|parameters|settings|options|details|totals|results|status"
     r"|analysis|bounds|limits|dimensions|coordinates|gains|checks|diagnostics|findings|ss)$"
@@ -29,6 +30,10 @@ _MEASURE = re.compile(
     r"|name|id|type|value|precision|recall|accuracy|train|test|before|after|lower|upper|path|pct"
     r"|rate|ratio|score|time|ms|is|has|rmse|mae|mse|r2|auc|loss|cost|high|low|size|version"
 )
+_LEVEL = re.compile(r"(?i)critical|high|medium|moderate|low|info|warning|error")
+_CALENDAR = re.compile(r"(?i)(mon|tues|wednes|thurs|fri|satur|sun)day|(jan|febr)uary")
+_CHOSEN = re.compile(r"(best|hyper|model)_?param\w*")
+"""Keys under these depend on a method that the reader chooses."""
 _SAYS_WHAT = re.compile(
     r"(\w+_)?(name|field|key|metric|param\w*|property|attribute|question|column)"
 )
@@ -39,12 +44,14 @@ class Hints(NamedTuple):
     """What the prose says.
 
     `mapped` are the keys that it calls mappings. `words` are all that it uses. It is `repeated`
-    if the output is to hold something for each of several things.
+    if the output is to hold something for each of several things. `values` are the strings that
+    its examples show as values.
     """
 
     mapped: frozenset[str]
     words: frozenset[str]
     repeated: bool
+    values: frozenset[str]
 
 
 def loosen(shape: Shape, hints: Hints, name: str = TOP, above: tuple[str, ...] = ()) -> None:
@@ -53,7 +60,8 @@ def loosen(shape: Shape, hints: Hints, name: str = TOP, above: tuple[str, ...] =
     keys = list(shape.keys)
     data = [key for key in keys if _stands_for_others(key, shape)]
     if keys and _alike(shape):
-        if data or name in hints.mapped or _is_sequence(shape):
+        numbered = shape.unfinished and all(key[-1:].isdigit() for key in keys)
+        if data or name in hints.mapped or numbered or _is_sequence(shape, name):
             data = keys
         elif _may_be_data(shape, name, hints):
             shape.optional |= set(keys)
@@ -67,6 +75,9 @@ def loosen(shape: Shape, hints: Hints, name: str = TOP, above: tuple[str, ...] =
     shape.optional |= {key for key in keys if re.sub(r"_\d+$", "_#", key) in repeated}
     if shape.unfinished:
         shape.optional |= {key for key in keys if re.search(r"(\d|_[NX])$", key)}
+    shape.optional |= set(filter(_CALENDAR.fullmatch, keys))
+    if _CHOSEN.search(name):
+        shape.optional |= {key for key in keys if not set(_parts(key)) <= hints.words}
     if name == MEMBER:
         _allow_variety(shape)
     if name != TOP and "answer" in shape.keys and shape.keys["answer"].types == {"string"}:
@@ -112,16 +123,27 @@ def _alike(shape: Shape) -> bool:
     return len(kinds) <= 1 and same_keys
 
 
-def _is_sequence(shape: Shape) -> bool:
+def _is_sequence(shape: Shape, name: str) -> bool:
     """`run_1`, `run_2`, or `team_a`, `team_b`. But `q1`, `q2` are the questions that were asked."""
     stem, *others = {re.sub(r"\d+|(?<=[_ ])[a-cA-CNX]$", "#", key) for key in shape.keys}
     lone = len(shape.keys) == 1 and not re.search(r"[_ -]#$", stem) and not shape.unfinished
-    return not others and "#" in stem and not lone and not _QUESTION.fullmatch(stem)
+    asked = _QUESTION.fullmatch(stem) and not _INDEXED.search(name)
+    return not others and "#" in stem and not lone and not asked
+
+
+def _parts(key: str) -> list[str]:
+    return re.findall(r"[a-z\d]+", key.lower())
 
 
 def _may_be_data(shape: Shape, name: str, hints: Hints) -> bool:
     keys, values = list(shape.keys), shape.keys.values()
-    parts = [re.findall(r"[a-z\d]+", key.lower()) for key in keys]
+    parts = list(map(_parts, keys))
+    if all(map(_LEVEL.fullmatch, keys)) and re.search(r"(count|total)s|severit|^by_", name):
+        return True
+    if name == TOP and all(key.endswith("s") and shape.keys[key].items for key in keys):
+        return False
+    if name not in (TOP, MEMBER) and hints.values.intersection(keys):
+        return True  # As in {"best": "forest", "scores": {"forest": 0.9}}.
     if all(_QUESTION.fullmatch(re.sub(r"\d+", "#", key)) for key in keys):
         return False
     if name != MEMBER and shape.unfinished:
@@ -137,7 +159,9 @@ def _may_be_data(shape: Shape, name: str, hints: Hints) -> bool:
     if name == TOP:
         plain_words = records or all(len(words) == 1 for words in parts)
         return hints.repeated and shown and unspoken and plain_words
-    plural = name.endswith("s") and (not _RECORDS.search(name.lower()) or (records and unspoken))
+    plural = bool(_PLURAL.search(name)) and (
+        not _RECORDS.search(name.lower()) or (records and unspoken)
+    )
     strangers = all(
         len(words) == 1 and words[0] not in hints.words and not _MEASURE.fullmatch(words[0])
         for words in parts

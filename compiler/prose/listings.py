@@ -30,6 +30,7 @@ def shape_of(fields: Sequence[Field]) -> Shape:
             for step in route:
                 holder = _record_at(holder, step)
             holder.keys[name] = _value(entry, array_of(None) if name != last else type_of(entry))
+            holder.keys[name].types = holder.keys[name].types or _implied(entry)
             holder.optional |= {name} if entry.optional or re.search(r"_[NXi]$", name) else set()
         if not entry.children and _OPENS_MORE.search(plain(entry.description)):
             break  # The fields that follow may be its own, listed flat.
@@ -79,6 +80,17 @@ def type_of(entry: Field) -> Shape:
     if shape.types or not aside or SEVERAL.search(entry.description):
         return shape
     return described(aside[1] or aside[2])
+
+
+def _implied(entry: Field) -> set[str]:
+    """What is rounded is no text, and a date no number. Either may be one of several."""
+    text = plain(entry.description)
+    if entry.children or re.search(r"\b(or|otherwise|if|string)\b|[%$€£]", text):
+        return set()
+    if re.search(r"\biso[ -]?8601\b|\byyyy-mm", text):
+        return {"string", *CONTAINERS}
+    rounded = re.search(r"\bround(ed)? to\b", text) and "format" not in text
+    return {"number", *CONTAINERS} if rounded else set()
 
 
 def _value(entry: Field, stated: Shape) -> Shape:

@@ -21,7 +21,7 @@ _TEXT = re.compile(
 
 
 def scalar(words: str) -> Shape:
-    choices = re.split(r"\s*(?:\||\bor\b)\s*", words)
+    choices = re.split(r'\s*(?:\||\bor\b|(?<=")\s*/\s*(?="))\s*', words)
     if re.fullmatch(STRING, words):
         return _quoted(words[1:-1])
     if _NUMERIC.fullmatch(re.sub(r"\s*\(.*\)", "", words)):

@@ -44,6 +44,8 @@ class Shape:
     dated: bool = False
     unfinished: bool = False
     """Whether an ellipsis stood among its members."""
+    called: str = ""
+    """The noun for its items, as in "an array of day objects"."""
 
     def walk(self) -> Iterator["Shape"]:
         yield self
@@ -148,6 +150,8 @@ def described(text: str) -> Shape:
                 described(element) if element and "of" not in element.split()[1:2] else None
             )
             shape.length = int(inside[1]) if inside and inside[1] else None
+            noun = re.match(r"(\w+) (objects|records|entries)\b", element or "")
+            shape.called = noun[1] if noun else ""
         elif re.match(r" (strings?|as (a )?strings?)\b|[^.;]{0,40}\bas (a )?string", rest):
             shape.types.add("string")
         if not (more := _OR.match(text, word.end())):
@@ -156,5 +160,5 @@ def described(text: str) -> Shape:
             break
         at = more.end()
         if not (_TYPE.match(text, at) or re.match(r"null|none", text[at:])):
-            return Shape()
+            return Shape(shape.types | {"string"}) if text[at : at + 1] in ('"', "“") else Shape()
     return shape

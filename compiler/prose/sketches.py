@@ -105,6 +105,9 @@ def _meant(shape: Shape, words: str) -> list[tuple[Shape, str]]:
         return arrays if len(named) > 1 and EACH.search(words) else named
     if not EACH.search(words):
         return []
+    each = re.findall(r"\b(?:each|every) (\w+)", words)[-1:]
+    if called := [(holder, key) for holder, key in vacant if [holder.keys[key].called] == each]:
+        return called
     plurals = {word + ending for word in spoken for ending in ("s", "es")}
     if singular := [(holder, key) for holder, key in vacant if key.lower() in plurals]:
         return singular
