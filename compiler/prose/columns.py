@@ -34,6 +34,11 @@ _HEADERLESS = re.compile(
 _NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?")
 _MIXED = re.compile(r"(^|[_ ])(id|code|value|answer|result|label|version|zip|number|no|key|name)$")
 _FIGURE = re.compile(r"(^|_)(total|mean|avg|average|median|num|n|max|min|overall)_")
+_NAMES = r"(`\w+`,? (and )?)+"
+_ALL_NUMBERS = re.compile(
+    rf"(?i)round ({_NAMES}to \w+ decimal( place)?s?(, |,? and )?)+\.?"
+    rf"|{_NAMES}(are|is|(must|should) be) (an? )?(integer|number|float)s?\.?"
+)
 _PLAIN_TEXT = ("", "csv", "tsv", "text", "txt", "plaintext")
 
 
@@ -73,6 +78,7 @@ class Columns:
                 self._shown(point, _header(rows, point.sentence.words), passage, delimiter)
         for listed in lists:
             self._listed(listed)
+        self._typed()
         self._allow()
 
     def _table(self, point: Point) -> Table | None:
@@ -122,6 +128,14 @@ class Columns:
             header.names = list(dict.fromkeys([*header.names, *(f.name for f in listed.fields)]))
             header.sources += listed.sources
         header.drop([f.name for f in listed.fields if f.optional or re.search(r"_[NXi]$", f.name)])
+
+    def _typed(self) -> None:
+        for sentence in self._task.sentences:
+            typed = _ALL_NUMBERS.fullmatch(sentence.text.strip())
+            for header in self.headers.values() if typed else ():
+                if spoken := spoken_of(sentence.text, header.names):
+                    header.numeric += spoken
+                    header.sources += sentence.passage.sources
 
     def _allow(self) -> None:
         for (output, _), header in self.headers.items():

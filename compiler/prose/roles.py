@@ -53,6 +53,7 @@ _ALREADY = re.compile(
     r"|kept|found|downloaded|written|generated|recorded)\b"
     r"|\b(there (is|are)|you('re| are| will be|'ll be) given)\b"
 )
+_HELD = re.compile(r"(^\W*(you|i|we) have (?!to\b).*|\binput \w+) stored (at|in|under) $")
 _PRODUCT = re.compile(
     r"\b(outputs?|deliverables?|results?|answers?)( files?| paths?| location| directory| folder)?"
     r"( (goes|go|belongs?|(should|must) (be|go)|is expected))?( in| to| at| into| under)?[ :.(|]*$"
@@ -69,7 +70,9 @@ _OUTPUT_WORDS = re.compile(
     r"\b(outputs?|deliverables?|produce|create|generate|save|write|submit|submission|deliver"
     r"|(expected|required|result) (files?|artifacts?))\b"
 )
-_INPUT_WORDS = re.compile(r"\b(inputs?|provided?|given|available|existing|resources|you have)\b")
+_INPUT_WORDS = re.compile(
+    r"\b(inputs?|provided?|given|available|existing|^located|resources|you have)\b"
+)
 
 
 def role_of(mention: Mention, previous: Role | None) -> Role:
@@ -112,7 +115,7 @@ def _said(before: str) -> Role:
         return role
     if _ALREADY.search(rest) and not re.search(r"\b(ensure|make sure)\b", before):
         return "read"
-    if _SOURCE.search(before) and not _PRODUCT.search(before):
+    if _HELD.search(before) or (_SOURCE.search(before) and not _PRODUCT.search(before)):
         return "read"
     if (destination := _DESTINATION.search(before)) and (
         role := _of_place(destination, verbs, rest)
