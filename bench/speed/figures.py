@@ -7,6 +7,7 @@ import json
 import sys
 from collections import defaultdict
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 
@@ -37,10 +38,11 @@ GROWTH = "growth: "
 
 
 def load(path):
-    rows = defaultdict(dict)
+    rows, rounds = defaultdict(dict), defaultdict(list)
     for result in json.loads(Path(path).read_text())["benchmarks"]:
-        info = result["extra_info"]
-        rows[result["group"]][info["contender"]] = {**info, "seconds": result["stats"]["median"]}
+        row, info = result["group"], result["extra_info"]
+        (pooled := rounds[row, info["contender"]]).extend(result["stats"]["data"])
+        rows[row][info["contender"]] = {**info, "seconds": median(pooled)}
     return rows
 
 

@@ -17,7 +17,7 @@ from specharness.ledger.locations import open_store
 from specharness.ledger.memory_store import MemoryStore
 from specharness.ledger.memory_view import MemoryView
 from stock import Tally, application
-from workloads import KEY, PROPOSAL, evidence, obligation, started
+from workloads import KEY, PROPOSAL, evidence, in_turns, obligation, started
 
 OBLIGATION = obligation("tests", ["src"])
 TABLE = "CREATE TABLE events (run TEXT, seq INT, type TEXT, state BLOB, PRIMARY KEY (run, seq))"
@@ -100,6 +100,7 @@ CONTENDERS = {
 
 @pytest.mark.parametrize("contender", CONTENDERS)
 @pytest.mark.parametrize("size", [1, 1000])
-def test_append(measure, tmp_path, size, contender):
+@in_turns
+def test_append(measure, tmp_path, size, contender, turn):
     for append in CONTENDERS[contender](str(tmp_path / "events.db"), size):
-        measure(f"append {size}", contender, append, rounds=3000 if size == 1 else 100, warmup=20)
+        measure(f"append {size}", contender, append, rounds=1000 if size == 1 else 30, warmup=20)

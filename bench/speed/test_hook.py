@@ -10,7 +10,7 @@ import pytest
 
 from specharness import Harness
 from specharness.connection import Connection
-from workloads import BIN, PROPOSAL, Folder, write_history
+from workloads import BIN, PROPOSAL, Folder, in_turns, write_history
 
 PAYLOAD = {
     "session_id": "bench",
@@ -51,19 +51,21 @@ def decisions(folder):
 
 
 @pytest.mark.parametrize("contender", ["python -c pass", "specharness", "ConstraintLoop"])
-def test_hook(measure, tmp_path, contender):
+@in_turns
+def test_hook(measure, tmp_path, contender, turn):
     folder = hooked(tmp_path)
     folder.run("constraintloop", "init")
     folder.sign()
     peer = shlex.split("constraintloop hook --adapter claude --event pre-tool --project .")
     line = {"specharness": hook(folder), "ConstraintLoop": peer}.get(contender, BARE)
     sent = payload(folder).encode()
-    measure("hook", contender, lambda: folder.run(*line, input=sent), rounds=60)
-    assert decisions(folder) == (61 if contender == "specharness" else 0)
+    measure("hook", contender, lambda: folder.run(*line, input=sent), rounds=20)
+    assert decisions(folder) == (21 if contender == "specharness" else 0)
 
 
 @pytest.mark.parametrize("contender", ["python -c pass", "specharness"])
-def test_hook_inside_run(measure, tmp_path, contender):
+@in_turns
+def test_hook_inside_run(measure, tmp_path, contender, turn):
     folder = hooked(tmp_path)
     for name in ("asked.log", "answered.log"):
         os.mkfifo(folder.root / name)
@@ -79,8 +81,8 @@ def test_hook_inside_run(measure, tmp_path, contender):
             print(request, file=asked)
             assert answered.readline() == "0\n"
 
-        measure("hook inside run", contender, ask, rounds=60)
-    assert decisions(folder) == (61 if contender == "specharness" else 0)
+        measure("hook inside run", contender, ask, rounds=20)
+    assert decisions(folder) == (21 if contender == "specharness" else 0)
 
 
 @pytest.fixture(scope="module")
@@ -101,9 +103,10 @@ def ledgers(tmp_path_factory):
 
 @pytest.mark.parametrize("age", ["new", "long"])
 @pytest.mark.parametrize("command", ["hook", "status"])
-def test_on_a_long_ledger(measure, ledgers, command, age):
+@in_turns
+def test_on_a_long_ledger(measure, ledgers, command, age, turn):
     folder = ledgers[age]
     line = hook(folder) if command == "hook" else ["specharness", "status"]
     sent = payload(folder).encode()
     row = f"{command} on a long ledger"
-    measure(row, f"{age} ledger", lambda: folder.run(*line, input=sent), rounds=60)
+    measure(row, f"{age} ledger", lambda: folder.run(*line, input=sent), rounds=20)

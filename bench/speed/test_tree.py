@@ -2,7 +2,7 @@
 
 import pytest
 
-from workloads import Folder
+from workloads import Folder, in_turns
 
 PEERS = {
     "dodo.py": """from pathlib import Path
@@ -38,11 +38,13 @@ def tree(tmp_path_factory):
 
 
 @pytest.mark.parametrize("contender", STATUS)
-def test_status(measure, tree, contender):
-    rounds = 3 if contender == "ConstraintLoop" else 15
-    measure("status", contender, lambda: tree.run(*STATUS[contender]), rounds=rounds, warmup=2)
+@in_turns
+def test_status(measure, tree, contender, turn):
+    rounds = 1 if contender == "ConstraintLoop" else 6
+    measure("status", contender, lambda: tree.run(*STATUS[contender]), rounds=rounds)
 
 
 @pytest.mark.parametrize("contender", FINALIZE)
-def test_finalize(measure, tree, contender):
-    measure("finalize", contender, lambda: tree.run(*FINALIZE[contender]), rounds=9)
+@in_turns
+def test_finalize(measure, tree, contender, turn):
+    measure("finalize", contender, lambda: tree.run(*FINALIZE[contender]), rounds=3)

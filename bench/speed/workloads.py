@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import pytest
+
 from specharness.ledger.actions import Action
 from specharness.ledger.commands import Command, Observe, Propose, Submit
 from specharness.ledger.events import Evidence, Start
@@ -16,6 +18,9 @@ from specharness.ledger.plan import LOCAL, Obligation, Plan, Qualification, Sour
 from specharness.ledger.rules.freshness import current_digest, current_needs, dependency_digest
 from specharness.ledger.store import Store
 from specharness.ledger.view import MutableView, View
+
+in_turns = pytest.mark.parametrize("turn", range(4))
+"""A machine's speed drifts, so contenders take turns. `figures.py` pools their rounds."""
 
 BIN = Path(sys.executable).parent
 KEY = Key.generate("bench")
