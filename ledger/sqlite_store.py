@@ -110,7 +110,7 @@ class SQLiteStore(Store):
 
 def _is_ledger(path: Path, options: str) -> bool:
     """True for a ledger and False for an empty database. Anything else is refused, untouched."""
-    with closing(sqlite3.connect(f"{path.as_uri()}?{options}", BUSY_SECONDS, uri=True)) as db:
+    with _connected(path, options) as db:
         kinds = dict(db.execute("SELECT name, type FROM sqlite_master"))
         if not kinds:
             return False
@@ -129,7 +129,7 @@ def _reading_options(path: Path) -> str:
     if os.path.exists(f"{path}-wal"):
         return "mode=ro"
     if os.path.exists(f"{path}.lock") and os.access(path.parent, os.W_OK):
-        with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", BUSY_SECONDS, uri=True)) as db:
+        with _connected(path, "mode=ro") as db:
             if db.execute("PRAGMA journal_mode").fetchone()[0] == "wal":
                 return "mode=ro"
     return "immutable=1"
@@ -146,3 +146,7 @@ def _empty(tables: list[str]) -> SQLiteDatastore:
 
 def _explained(error: Exception) -> str:
     return "not a ledger" if "not a database" in str(error) else str(error)
+
+
+def _connected(path: Path, options: str) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(f"{path.as_uri()}?{options}", timeout=BUSY_SECONDS, uri=True))
