@@ -9,6 +9,7 @@ import uuid
 
 import pytest
 
+from specharness import Policy
 from support.needs import program
 from support.project import events, states
 from support.specs import block, command
@@ -172,12 +173,17 @@ def test_bytecode_from_an_earlier_check_is_not_reused(project):
 
 
 @pytest.mark.parametrize("ignored", ["", "built.*"])
-def test_make_does_not_pass_on_the_build_of_an_edit_that_was_undone(project, ignored):
+@pytest.mark.parametrize("at_once", [False, True])
+def test_make_does_not_pass_on_the_build_of_an_edit_that_was_undone(project, ignored, at_once):
     program("make")
     project.write(".gitignore", ignored)
     project.write("Makefile", "test: built.sh\n\tsh built.sh\nbuilt.sh: a.sh\n\tcp a.sh built.sh\n")
     source = project.write("a.sh", "exit 1")
-    run = project.start(command("c", "make test"))
+    run = project.start(
+        command("c", "make test"), policy=Policy(sandbox="off" if at_once else "auto")
+    )
+    if at_once:
+        source.write_text("exit 1")
     backup = source.rename(project.root / "a.bak")
     source.write_text("exit 0")
     assert run.check().ready

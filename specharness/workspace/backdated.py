@@ -8,11 +8,15 @@ import time
 from collections.abc import Container
 from contextlib import suppress
 
+from specharness.workspace.files import CLOCK_TICK
 from specharness.workspace.paths import beneath
 from specharness.workspace.tree import Tree
 
-_BACKDATED_BY = 50_000_000
-"""Nanoseconds. A file that is written and at once renamed into place is not backdated."""
+_BACKDATED_BY = CLOCK_TICK // 2
+"""Nanoseconds. A file that is written and at once renamed into place is not backdated.
+
+A validator waits a whole tick after the last change, so none can have built within this time.
+"""
 
 
 def bring_forward(tree: Tree, since: int, outputs: Container[str]) -> bool:
@@ -26,10 +30,9 @@ def bring_forward(tree: Tree, since: int, outputs: Container[str]) -> bool:
         if ctime >= since and ctime - mtime > _BACKDATED_BY and not path.endswith("\0")
         if version.startswith(("file:", "exec:")) and tree.name(path) not in outputs
     )
-    now = time.time_ns()
     for place, (_, path) in enumerate(found):
         with suppress(OSError):
-            _date(path, tree.root, now + place)
+            _date(path, tree.root, time.time_ns() + place)
     return bool(found)
 
 

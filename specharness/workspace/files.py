@@ -17,7 +17,7 @@ Stamped = tuple[int, int, int, int, str]
 
 FOLDER = "dir"
 _CHUNK = 8 << 20
-_CLOCK_TICK = 20_000_000
+CLOCK_TICK = 20_000_000
 _COARSE_CLOCK_TICK = 2_000_000_000
 stamp_of: Callable[[os.stat_result], Stamp] = attrgetter(
     "st_size", "st_ino", "st_mtime_ns", "st_ctime_ns"
@@ -88,7 +88,7 @@ class Files:
 
 
 def _tick(ctime: int) -> int:
-    return _CLOCK_TICK if ctime % 1_000_000_000 else _COARSE_CLOCK_TICK
+    return CLOCK_TICK if ctime % 1_000_000_000 else _COARSE_CLOCK_TICK
 
 
 def _read(path: str, status: os.stat_result) -> str:
