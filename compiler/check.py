@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol
 
 import msgspec
-from msgspec import Struct
 
 from specharness.compiler.process import Execution
 from specharness.ledger.actions import Guard
@@ -13,7 +12,7 @@ from specharness.ledger.plan import Disposition, Outcome
 from specharness.ledger.values import Value, digest
 
 
-class Verdict(Struct, frozen=True):
+class Verdict(msgspec.Struct, frozen=True):
     """`message` is the condition that is not met, and `repair` what to do about it."""
 
     outcome: Outcome

@@ -161,19 +161,22 @@ def _announces_columns(listed: FieldList, words: str, *, again: bool) -> bool:
         return False
     if _NOT_REQUIRED.search(re.split(r"\b(?:with|adding|have|contain)\b", words)[-1]):
         return False
-    names = [entry.name for entry in listed.fields]
-    spelled = any("_" in name for name in names)
     if not re.search(r"\w", words) and listed.inline:
-        return len(names) > 2 or spelled
-    if not (listed.tabulated or listed.inline or re.search(r"\w", re.sub(r"\(.*\)", "", words))):
-        # Names under a file's own, unless they are figures, which are as often one to a row.
-        figures = any(map(_FIGURE.search, names))
-        under_it = bool(re.match(r"\W*[\w/.-]+\.[ct]sv\b", passage.text))
-        if under_it and spelled and len(names) > 1 and not (figures or again):
-            return True
+        return len(listed.fields) > 2 or any("_" in f.name for f in listed.fields)
     if again:
         return "column" in words
-    return bool(_COLUMNS.search(words[-70:]) or _EACH_ROW.search(words) or listed.tabulated)
+    announced = _COLUMNS.search(words[-70:]) or _EACH_ROW.search(words) or listed.tabulated
+    return bool(announced) or _under_its_name(listed, words)
+
+
+def _under_its_name(listed: FieldList, words: str) -> bool:
+    """Names under a file's own are columns, but figures are as often one to a row."""
+    if listed.inline or re.search(r"\w", re.sub(r"\(.*\)", "", words)):
+        return False
+    names = [entry.name for entry in listed.fields]
+    heads = re.match(r"\W*[\w/.-]+\.[ct]sv\b", listed.point.sentence.passage.text)
+    spelled = len(names) > 1 and any("_" in name for name in names)
+    return bool(heads) and spelled and not any(map(_FIGURE.search, names))
 
 
 def _holds_numbers(entry: Field) -> bool:

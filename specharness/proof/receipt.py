@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from specharness.forensics.history import History
@@ -60,7 +59,7 @@ class Predicate(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         )[self.ignores is None :]
 
 
-class Receipt(Struct, frozen=True):
+class Receipt(msgspec.Struct, frozen=True):
     """`envelope` is the file's content. `warnings` say why a clone might not match it."""
 
     envelope: bytes

@@ -7,7 +7,6 @@ from importlib.resources import files
 from string import Template
 
 import msgspec
-from msgspec import Struct
 
 from specharness.forensics.history import History
 from specharness.ledger.audit import Problem
@@ -17,7 +16,7 @@ from specharness.report.verdict import verdict
 _SCRIPTS = ("elements", "run", "timeline", "graph", "spec", "inspector", "main")
 
 
-class Report(Struct, frozen=True):
+class Report(msgspec.Struct, frozen=True):
     html: str
     problems: tuple[Problem, ...]
 

@@ -2,7 +2,6 @@
 
 import os
 import select
-import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -18,6 +17,7 @@ from specharness.ledger.errors import RunError
 from specharness.sandbox import caches
 from specharness.sandbox.layout import Layout, within
 from specharness.sandbox.mounts import TEMPORARY, Mounts
+from specharness.workspace.programs import installed
 
 T = TypeVar("T")
 
@@ -92,8 +92,7 @@ def choose(policy: Policy, writable: Sequence[str]) -> Bubblewrap | str:
     """The sandbox, or why there is none. A program that the agent could have written is not it."""
     if policy.sandbox == "off":
         return "the sandbox is switched off"
-    folders = [at for at in os.get_exec_path() if at.startswith("/")]
-    programs = [os.path.realpath(at) for f in folders if (at := shutil.which("bwrap", path=f))]
+    programs = installed("bwrap")
     found: Bubblewrap | str = "bubblewrap is not installed"
     if program := next((path for path in programs if not within(path, writable)), None):
         found = _probed(program, os.path.expanduser("~"))

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,7 +9,8 @@ from pathlib import Path
 
 from specharness.ledger.events import IgnoreFile
 from specharness.workspace.ignores import Ignores
-from specharness.workspace.paths import spelled, unspelled
+from specharness.workspace.paths import beneath, spelled, unspelled
+from specharness.workspace.programs import installed
 
 GIT_SECONDS = 120
 _FOR_GIT = re.compile(r"HOME|XDG_CONFIG_HOME|SUDO_UID|DEVELOPER_DIR|GIT_\w+")
@@ -32,9 +32,8 @@ def personal_ignore_file(root: str) -> Path:
 
 def _git(root: str, *arguments: str) -> str | None:
     """Git runs outside any sandbox, so it may neither be nor load a file of the workspace."""
-    folders = [at for at in os.get_exec_path() if at.startswith("/")]
-    found = (Path(at).resolve() for f in folders if (at := shutil.which("git", path=f)))
-    program = next((at for at in found if not at.is_relative_to(os.path.realpath(root))), None)
+    workspace = os.path.realpath(root)
+    program = next((at for at in installed("git") if beneath(at, workspace) is None), None)
     if program is None:
         return None
     variables = {name: value for name, value in os.environ.items() if _FOR_GIT.fullmatch(name)}
